@@ -38,15 +38,21 @@ func NeedsScale(b *state.Budget) bool { return b.MaxUnavailable != "" || b.MinAv
 // Room is how many evictions b allows when its owners want `expected` pods and
 // `healthy` of them are; it is negative when the budget is already broken.
 func Room(b *state.Budget, expected, healthy int) int {
+	if needed, opens := Needs(b, expected); opens {
+		return healthy - needed
+	}
+	return 0
+}
+
+// Needs is how many pods b keeps healthy when its owners want `expected`. It is false when b allows nothing, however many are.
+func Needs(b *state.Budget, expected int) (healthy int, opens bool) {
 	switch {
 	case expected <= 0:
-		return 0
+		return 0, false
 	case b.MaxUnavailable != "":
-		return healthy - max(0, expected-b.MaxUnavailable.Of(expected))
-	case b.MinAvailable != "":
-		return healthy - b.MinAvailable.Of(expected)
+		return max(0, expected-b.MaxUnavailable.Of(expected)), true
 	default:
-		return 0
+		return b.MinAvailable.Of(expected), b.MinAvailable != ""
 	}
 }
 

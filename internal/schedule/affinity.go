@@ -39,6 +39,7 @@ func (c *Catalogue) hold(s *Shape, source corev1.PodAffinityTerm, weight int32) 
 	}
 	t := c.termsByKey[key]
 	s.counted = append(s.counted, t.holders)
+	s.affine = true
 	return t
 }
 
@@ -91,12 +92,12 @@ type termCount struct {
 func (c *Cluster) count(t *term, of podCounter, weight int32) termCount {
 	counts := c.tallies.take()
 	for _, at := range c.counters[of] {
-		counts.add(t.topology.of(at.node.Host), at.pods*weight)
+		counts.add(t.topology.of(at.host), at.pods*weight)
 	}
 	return termCount{t, counts}
 }
 
-func (t termCount) at(h *Host) int32 { return t.get(t.topology.of(h)) }
+func (t termCount) at(host hostID) int32 { return t.get(t.topology.of(host)) }
 
 func (c *Cluster) prepareAffinity(q *query) {
 	for _, t := range q.affinity {
@@ -114,16 +115,16 @@ func (c *Cluster) prepareAffinity(q *query) {
 	}
 }
 
-func (q *query) filterAffinity(h *Host) Cause {
+func (q *query) filterAffinity(host hostID) Cause {
 	for _, t := range q.attracted {
-		hasKey := t.topology.of(h) != noDomain
-		met := t.at(h) > 0 || q.firstOfItsKind
+		hasKey := t.topology.of(host) != noDomain
+		met := t.at(host) > 0 || q.firstOfItsKind
 		if !hasKey || !met {
 			return Cause{Kind: PodAffinity, Key: t.key, Detail: t.selector}
 		}
 	}
 	for _, t := range q.repelled {
-		if t.at(h) > 0 {
+		if t.at(host) > 0 {
 			return Cause{Kind: PodAntiAffinity, Key: t.key, Detail: t.selector}
 		}
 	}
@@ -138,7 +139,7 @@ func (c *Cluster) scoreAffinity(s *Shape, candidates []candidate) {
 		}
 		weights := c.count(t, of, t.weight)
 		for i := range candidates {
-			candidates[i].raw += float64(weights.at(candidates[i].node.Host))
+			candidates[i].raw += float64(weights.at(candidates[i].node.host))
 		}
 	}
 	for _, t := range s.preferences {

@@ -53,43 +53,47 @@ func (s *Setting) Machine(n *state.Node) Machine {
 type Catalogue struct {
 	setting   *Setting
 	shapes    map[*state.PodShape]*Shape
-	hostCount int
+	hostCount hostID
 	// names numbers those of the hosts. A reimaged node is another host of the same name.
 	names map[string]int
 
-	volumes        map[*state.Claim]*volume
-	partitions     map[string]*partition
-	rules          map[string]*nodeRule
-	rulesBySpec    map[*state.PodSpec]*nodeRule
-	podSets        map[string]*podSet
-	terms          []*term
-	termsByKey     map[termKey]*term
-	scopes         map[scopeKey]*spreadScope
-	owners         map[state.Ref]podCounter
-	labelled       map[label][]*Shape
-	counterCount   int
-	hostname       *partition
-	zone           *partition
-	lowestPriority int32
+	volumes          map[*state.Claim]*volume
+	partitions       []*partition
+	partitionsByName map[string]*partition
+	rules            map[string]*nodeRule
+	rulesBySpec      map[*state.PodSpec]*nodeRule
+	podSets          map[string]*podSet
+	terms            []*term
+	termsByKey       map[termKey]*term
+	scopes           map[scopeKey]*spreadScope
+	owners           map[state.Ref]podCounter
+	labelled         map[label][]*Shape
+	counterCount     int
+	hostname         *partition
+	defaultSpread    []spreadConstraint
+	lowestPriority   int32
 }
 
 // NewCatalogue compiles the shapes that have a spec.
 func NewCatalogue(setting *Setting, shapes []*state.PodShape) *Catalogue {
 	c := &Catalogue{
-		setting:     setting,
-		shapes:      make(map[*state.PodShape]*Shape, len(shapes)),
-		names:       map[string]int{},
-		volumes:     map[*state.Claim]*volume{},
-		partitions:  map[string]*partition{},
-		rules:       map[string]*nodeRule{},
-		rulesBySpec: map[*state.PodSpec]*nodeRule{},
-		podSets:     map[string]*podSet{},
-		termsByKey:  map[termKey]*term{},
-		scopes:      map[scopeKey]*spreadScope{},
-		owners:      map[state.Ref]podCounter{},
+		setting:          setting,
+		shapes:           make(map[*state.PodShape]*Shape, len(shapes)),
+		names:            map[string]int{},
+		volumes:          map[*state.Claim]*volume{},
+		partitionsByName: map[string]*partition{},
+		rules:            map[string]*nodeRule{},
+		rulesBySpec:      map[*state.PodSpec]*nodeRule{},
+		podSets:          map[string]*podSet{},
+		termsByKey:       map[termKey]*term{},
+		scopes:           map[scopeKey]*spreadScope{},
+		owners:           map[state.Ref]podCounter{},
 	}
 	c.hostname = c.topology(LabelHostname)
-	c.zone = c.topology(LabelZone)
+	c.defaultSpread = []spreadConstraint{
+		{topology: c.hostname, maxSkew: defaultHostSkew},
+		{topology: c.topology(LabelZone), maxSkew: setting.ZoneSkew},
+	}
 	c.addShapes(shapes)
 	return c
 }
@@ -110,6 +114,7 @@ func (c *Catalogue) addShapes(sources []*state.PodShape) {
 	for _, t := range c.terms {
 		for _, shape := range t.pods.shapes {
 			shape.targetedBy = append(shape.targetedBy, t)
+			shape.affine = true
 		}
 	}
 	c.labelled = nil

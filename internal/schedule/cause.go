@@ -57,7 +57,7 @@ func (c *Cluster) Explain(p *Pod) []Rejection {
 	counts := map[Cause]int{}
 	for _, n := range c.nodes {
 		cause := c.filter(q, n)
-		if !q.rule.on(n.Host).selected {
+		if !q.rule.on(n.host).selected {
 			// The taint or cordon of a node that the pod does not ask for says nothing.
 			cause = Cause{Kind: NodeAffinity, Detail: q.rule.text}
 		}

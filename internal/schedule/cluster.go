@@ -7,16 +7,12 @@ import (
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
 )
 
-// nodesAtOnce is how many nodes a cluster makes room for when it grows.
-const nodesAtOnce = 16
-
 // Cluster is nodes and the pods that are bound to them.
 type Cluster struct {
 	catalogue *Catalogue
 	nodes     []*Node
-	// byName goes by the catalogue's numbers. unused is storage for nodes to come.
-	byName []*Node
-	unused []Node
+	// byName and byHost go by the catalogue's numbers.
+	byName, byHost []*Node
 	// counters lists, for each, the nodes that have such pods, in the order in which they got them.
 	counters [][]presence
 	// shortlists is by rule, and scopeDomains by scope. Each is nil until it is needed, and from then on is kept up to date.
@@ -28,64 +24,45 @@ type Cluster struct {
 	opened   []*Node
 	impasses map[*Shape]*impasse
 
+	// These are storage for nodes to come.
+	unusedNodes []*Node
+	unusedLists [][]*Pod
+
 	// These are scratch space.
 	tallies    tallies
+	byDomain   []int32
 	query      query
 	candidates []candidate
 	failed     Kinds
 	search     int
 }
 
-// presence counts the pods of a counter on one node; live leaves out those that are terminating.
-type presence struct {
-	node       *Node
-	pods, live int32
-}
-
-// Node is a host in a cluster.
-type Node struct {
-	Host *Host
-	// salt stands for the node in draws, so that its name decides nothing.
-	salt     uint64
-	cordoned bool
-	// used is the sum of its pods' demands.
-	used    demand
-	pods    []*Pod
-	ports   []state.HostPort
-	volumes []*volume
-
-	// These are scratch space: the last search that has looked at it, and its score when it was last sorted.
-	searched  int
-	emptiness float64
-}
-
-// Pod is a pod that is bound, or is to be.
-type Pod struct {
-	Shape *Shape
-	// ID is for the caller's use.
-	ID int32
-	// Salt stands for the pod in draws.
-	Salt        uint64
-	terminating bool
-	node        *Node
-}
-
-// Node is nil while the pod is not bound.
-func (p *Pod) Node() *Node { return p.node }
-
-// Pods lists the node's pods. The slice is valid until one is bound or unbound.
-func (n *Node) Pods() []*Pod { return n.pods }
-
-// Cordoned reports whether the node is unschedulable.
-func (n *Node) Cordoned() bool { return n.cordoned }
-
 // EmptyCluster has no nodes.
 func (c *Catalogue) EmptyCluster() *Cluster {
 	return &Cluster{
-		catalogue: c, nodes: make([]*Node, 0, len(c.names)), byName: make([]*Node, len(c.names)), unused: make([]Node, len(c.names)),
+		catalogue: c, nodes: make([]*Node, 0, len(c.names)), byName: make([]*Node, len(c.names)), byHost: make([]*Node, c.hostCount),
 		counters: make([][]presence, c.counterCount), shortlists: make([]*shortlist, len(c.rules)), scopeDomains: make([]*domainCount, len(c.scopes)),
 		impasses: map[*Shape]*impasse{},
 	}
+}
+
+// Reset empties the cluster, and keeps its storage. Its nodes must not be used again.
+func (c *Cluster) Reset() {
+	for _, n := range c.nodes {
+		c.unusedLists = append(c.unusedLists, n.pods[:0])
+	}
+	for _, n := range slices.Backward(c.opened) {
+		c.unusedNodes = append(c.unusedNodes, n)
+	}
+	for i, presences := range c.counters {
+		c.counters[i] = presences[:0]
+	}
+	c.nodes, c.opened, c.listsInUse, c.scopesInUse = c.nodes[:0], c.opened[:0], nil, nil
+	clear(c.byName)
+	clear(c.byHost)
+	clear(c.shortlists)
+	clear(c.scopeDomains)
+	clear(c.impasses)
 }
 
 // NewCluster has the state's nodes, and the pods that are bound to them.
@@ -136,25 +113,33 @@ func (c *Cluster) Node(name string) *Node {
 // Nodes yields them all.
 func (c *Cluster) Nodes() iter.Seq[*Node] { return slices.Values(c.nodes) }
 
-// Add adds an empty node.
+// Add adds an empty node. A host is in the cluster only once at a time.
 func (c *Cluster) Add(host *Host, salt uint64) *Node {
-	if len(c.unused) == 0 {
-		c.unused = make([]Node, nodesAtOnce)
+	n := takeLast(&c.unusedNodes)
+	if n == nil {
+		n = new(Node)
 	}
-	n := &c.unused[0]
-	c.unused = c.unused[1:]
-	n.Host, n.salt = host, salt
-	if host.Load != nil {
-		n.used.add(&host.Load.demand, 1)
-		n.ports = slices.Clone(host.Load.ports)
+	*n = Node{Host: host, host: host.id, capacity: host.capacity, salt: salt, pods: takeLast(&c.unusedLists)}
+	if load := host.Load; load != nil {
+		n.used, n.othersUsed, n.ports = load.demand, load.others, slices.Clone(load.ports)
 	}
 	c.nodes = append(c.nodes, n)
 	c.byName = reaching(c.byName, host.nameID)
 	c.byName[host.nameID] = n
+	c.byHost = reaching(c.byHost, int(host.id))
+	c.byHost[host.id] = n
 	c.opened = append(c.opened, n)
 	c.enlist(n)
 	c.countInScopes(n, 1)
 	return n
+}
+
+// takeLast is zero for an empty list.
+func takeLast[T any](list *[]T) (last T) {
+	if count := len(*list); count > 0 {
+		last, *list = (*list)[count-1], (*list)[:count-1]
+	}
+	return last
 }
 
 // Remove takes a node out, and unbinds the pods that it still has.
@@ -162,8 +147,10 @@ func (c *Cluster) Remove(n *Node) {
 	for len(n.pods) > 0 {
 		c.Unbind(n.pods[len(n.pods)-1])
 	}
+	c.unusedLists = append(c.unusedLists, n.pods)
+	n.pods = nil
 	c.nodes = without(c.nodes, n)
-	c.byName[n.Host.nameID] = nil
+	c.byName[n.Host.nameID], c.byHost[n.host] = nil, nil
 	c.delist(n)
 	c.countInScopes(n, -1)
 }
@@ -176,86 +163,6 @@ func (c *Cluster) Cordon(n *Node) {
 	c.countInScopes(n, -1)
 	n.cordoned = true
 	c.countInScopes(n, 1)
-}
-
-// Bind puts a pod on a node, whether it fits or not.
-func (c *Cluster) Bind(p *Pod, n *Node) {
-	p.node = n
-	n.pods = append(n.pods, p)
-	n.ports = append(n.ports, p.Shape.ports...)
-	c.account(p, 1)
-}
-
-// Unbind takes a pod off its node.
-func (c *Cluster) Unbind(p *Pod) {
-	n := p.node
-	n.pods = without(n.pods, p)
-	for _, port := range p.Shape.ports {
-		n.ports = without(n.ports, port)
-	}
-	c.account(p, -1)
-	p.node = nil
-}
-
-// Terminate marks a bound pod as terminating. It keeps what it holds, but no longer counts for spread.
-func (c *Cluster) Terminate(p *Pod) {
-	if p.terminating {
-		return
-	}
-	p.terminating = true
-	for _, counted := range p.Shape.counted {
-		c.adjust(counted, p.node, 0, -1)
-	}
-}
-
-func (c *Cluster) account(p *Pod, sign int32) {
-	n, s := p.node, p.Shape
-	n.used.add(&s.demand, int64(sign))
-	live := sign
-	if p.terminating {
-		live = 0
-	}
-	for _, counted := range s.counted {
-		c.adjust(counted, n, sign, live)
-	}
-	for _, v := range s.volumes {
-		switch users := c.adjust(v.users, n, sign, 0); {
-		case users == 0:
-			n.volumes = without(n.volumes, v)
-		case users == 1 && sign > 0:
-			n.volumes = append(n.volumes, v)
-		}
-	}
-}
-
-func (d *demand) add(other *demand, sign int64) {
-	d.cpu += sign * other.cpu
-	d.memory += sign * other.memory
-	d.scoredCPU += sign * other.scoredCPU
-	d.scoredMemory += sign * other.scoredMemory
-	for _, q := range other.others {
-		d.others = d.others.With(q.Name, d.others.Get(q.Name)+sign*q.Milli)
-	}
-}
-
-// adjust returns how many such pods the node then has.
-func (c *Cluster) adjust(counted podCounter, n *Node, pods, live int32) int32 {
-	all := c.counters[counted]
-	i := len(all) - 1
-	for i >= 0 && all[i].node != n {
-		i--
-	}
-	if i < 0 {
-		c.counters[counted] = append(all, presence{n, pods, live})
-		return pods
-	}
-	all[i].pods += pods
-	all[i].live += live
-	left := all[i].pods
-	if left == 0 {
-		c.counters[counted] = slices.Delete(all, i, i+1)
-	}
-	return left
 }
 
 // without removes one element that equals unwanted, and keeps the order.

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"cmp"
+
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
 )
 
@@ -18,7 +20,9 @@ func (c *Cluster) prepare(s *Shape) *query {
 	q := &c.query
 	*q = query{Shape: s, spreads: q.spreads[:0], attracted: q.attracted[:0], repelled: q.repelled[:0]}
 	c.prepareSpread(q)
-	c.prepareAffinity(q)
+	if s.affine {
+		c.prepareAffinity(q)
+	}
 	return q
 }
 
@@ -29,7 +33,7 @@ func (c *Cluster) filter(q *query, n *Node) Cause {
 	if q.rule.barredByCordon(n) {
 		return Cause{Kind: Cordoned}
 	}
-	suits := q.rule.on(n.Host)
+	suits := q.rule.on(n.host)
 	if suits.taint != 0 {
 		taint := &n.Host.Taints[suits.taint-1]
 		return Cause{Kind: Taint, Key: taint.Key, Detail: taint.Value}
@@ -45,26 +49,36 @@ func (c *Cluster) filterSuited(q *query, n *Node) Cause {
 	if q.rule.barredByCordon(n) {
 		return Cause{Kind: Cordoned}
 	}
-	for _, port := range q.ports {
-		if n.portTaken(port) {
-			return Cause{Kind: HostPort, Port: port.Port, Detail: port.Protocol}
-		}
-	}
-	if resource := n.lacks(&q.demand); resource != "" {
-		return Cause{Kind: Resources, Key: resource}
-	}
-	if len(q.volumes) > 0 || len(q.ephemeral) > 0 || q.goneClaim != "" {
-		if cause := c.filterVolumes(q.Shape, n); cause.Kind != Fits {
+	if q.holds {
+		if cause := c.filterHeld(q.Shape, n); cause.Kind != Fits {
 			return cause
 		}
+	} else if resource := n.lacks(&q.demand); resource != "" {
+		return Cause{Kind: Resources, Key: resource}
 	}
 	if len(q.spreads) > 0 {
-		if cause := q.filterSpread(n.Host); cause.Kind != Fits {
+		if cause := q.filterSpread(n.host); cause.Kind != Fits {
 			return cause
 		}
 	}
 	if len(q.attracted)+len(q.repelled) > 0 {
-		return q.filterAffinity(n.Host)
+		return q.filterAffinity(n.host)
+	}
+	return Cause{}
+}
+
+// filterHeld is for a pod that takes more of a node than CPU and memory.
+func (c *Cluster) filterHeld(s *Shape, n *Node) Cause {
+	for _, port := range s.ports {
+		if n.portTaken(port) {
+			return Cause{Kind: HostPort, Port: port.Port, Detail: port.Protocol}
+		}
+	}
+	if resource := cmp.Or(n.lacks(&s.demand), n.lacksOther(s.others)); resource != "" {
+		return Cause{Kind: Resources, Key: resource}
+	}
+	if s.mounts() {
+		return c.filterVolumes(s, n)
 	}
 	return Cause{}
 }
@@ -81,17 +95,21 @@ func (n *Node) portTaken(wanted state.HostPort) bool {
 
 // lacks names a resource that the node has too little of. A request of zero always fits.
 func (n *Node) lacks(d *demand) string {
-	h := n.Host
 	switch {
-	case int64(len(n.pods)) >= h.pods:
+	case int64(len(n.pods)) >= n.podSlots:
 		return state.ResourcePods
-	case d.cpu > 0 && d.cpu > h.cpu-n.used.cpu:
+	case d.cpu > 0 && d.cpu > n.cpu-n.used.cpu:
 		return state.ResourceCPU
-	case d.memory > 0 && d.memory > h.memory-n.used.memory:
+	case d.memory > 0 && d.memory > n.memory-n.used.memory:
 		return state.ResourceMemory
+	default:
+		return ""
 	}
-	for _, q := range d.others {
-		if len(h.Allocatable) > 0 && q.Milli > h.Allocatable.Get(q.Name)-n.used.others.Get(q.Name) {
+}
+
+func (n *Node) lacksOther(requests state.Resources) string {
+	for _, q := range requests {
+		if has := n.Host.Allocatable; len(has) > 0 && q.Milli > has.Get(q.Name)-n.othersUsed.Get(q.Name) {
 			return q.Name
 		}
 	}

@@ -13,7 +13,7 @@ type impasse struct {
 
 // shutsOut reports whether a suited node fails the pod whatever other workloads' pods do.
 func (c *Cluster) shutsOut(q *query, n *Node) bool {
-	return q.rule.barredByCordon(n) || q.filterSpread(n.Host).Kind != Fits || c.filterVolumes(q.Shape, n).Kind == VolumeZone
+	return q.rule.barredByCordon(n) || q.filterSpread(n.host).Kind != Fits || c.filterVolumes(q.Shape, n).Kind == VolumeZone
 }
 
 func (c *Cluster) noteImpasse(q *query, list *shortlist) {
@@ -28,7 +28,7 @@ func (c *Cluster) standingImpasse(q *query) *impasse {
 	if known == nil {
 		return nil
 	}
-	admits := func(n *Node) bool { return q.rule.suits(n.Host) && !c.shutsOut(q, n) }
+	admits := func(n *Node) bool { return q.rule.suits(n.host) && !c.shutsOut(q, n) }
 	if known.spread != q.spreadDigest() || slices.ContainsFunc(c.opened[known.opened:], admits) {
 		delete(c.impasses, q.Shape)
 		return nil

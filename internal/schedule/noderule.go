@@ -138,13 +138,13 @@ func (r *nodeRule) tolerates(taint state.Taint) bool {
 	return corev1helpers.TolerationsTolerateTaint(klog.Logger{}, r.tolerations, &nodeTaint, comparisons)
 }
 
-func (r *nodeRule) on(h *Host) suitability {
-	class := r.classes.of(h)
+func (r *nodeRule) on(host hostID) suitability {
+	class := r.classes.of(host)
 	if class < len(r.byClass) && r.byClass[class].known {
 		return r.byClass[class]
 	}
 	r.byClass = reaching(r.byClass, class)
-	judged := r.judge(h)
+	judged := r.judge(r.classes.examples[class])
 	r.byClass[class] = judged
 	r.ranks = r.ranks || judged.preference > 0 || judged.softTaints > 0
 	return judged
@@ -152,8 +152,8 @@ func (r *nodeRule) on(h *Host) suitability {
 
 func (r *nodeRule) barredByCordon(n *Node) bool { return n.cordoned && !r.toleratesCordon }
 
-func (r *nodeRule) suits(h *Host) bool {
-	judged := r.on(h)
+func (r *nodeRule) suits(host hostID) bool {
+	judged := r.on(host)
 	return judged.selected && judged.taint == 0
 }
 

@@ -67,7 +67,7 @@ func (c *Cluster) spreadCanYield(q *query) bool {
 		yields := func(other *Pod) bool {
 			return other.Shape.priority < q.priority && slices.Contains(other.Shape.counted, count.pods)
 		}
-		return slices.ContainsFunc(c.counters[count.pods], func(at presence) bool { return slices.ContainsFunc(at.node.pods, yields) })
+		return slices.ContainsFunc(c.counters[count.pods], func(at presence) bool { return slices.ContainsFunc(c.byHost[at.host].pods, yields) })
 	})
 }
 

@@ -19,7 +19,7 @@ func (s *Shape) Reach() Reach {
 
 // Includes reports whether the host can matter.
 func (r Reach) Includes(h *Host) bool {
-	suits := r.rule.on(h)
+	suits := r.rule.on(h.id)
 	selected := suits.selected || r.anyLabels
 	return selected && (suits.taint == 0 || r.anyTaints)
 }
@@ -40,7 +40,7 @@ func (s *Shape) Ties() []Tie {
 	}
 	for _, constraints := range [][]spreadConstraint{s.spread, s.softSpread} {
 		for _, constraint := range constraints {
-			ties = append(ties, Tie(constraint.pods))
+			ties = append(ties, Tie(constraint.counter(s)))
 		}
 	}
 	for _, v := range s.volumes {

@@ -46,7 +46,7 @@ func (c *Cluster) Choose(p *Pod, chance Chance) Placement {
 	}
 	scoreNodeRule(p.Shape, candidates)
 	c.scoreSpread(p.Shape, candidates)
-	if len(p.Shape.preferences)+len(p.Shape.targetedBy) > 0 {
+	if s := p.Shape; s.affine && len(s.preferences)+len(s.targetedBy) > 0 {
 		c.scoreAffinity(p.Shape, candidates)
 	}
 	var best *Node
@@ -76,7 +76,7 @@ func scoreNodeRule(s *Shape, candidates []candidate) {
 	}
 	var mostPreferred, mostTainted int16
 	for i := range candidates {
-		suits := s.rule.on(candidates[i].node.Host)
+		suits := s.rule.on(candidates[i].node.host)
 		mostPreferred = max(mostPreferred, suits.preference)
 		mostTainted = max(mostTainted, suits.softTaints)
 	}
@@ -84,7 +84,7 @@ func scoreNodeRule(s *Shape, candidates []candidate) {
 		return
 	}
 	for i := range candidates {
-		suits := s.rule.on(candidates[i].node.Host)
+		suits := s.rule.on(candidates[i].node.host)
 		candidates[i].score += weightNodeAffinity * maxScore * float64(suits.preference) / float64(max(1, mostPreferred))
 		candidates[i].score -= weightTaints * maxScore * float64(suits.softTaints) / float64(max(1, mostTainted))
 	}
@@ -98,13 +98,12 @@ func (n *Node) scoreResources(d *demand) float64 {
 		}
 		return 1
 	}
-	h := n.Host
-	taken := share(n.used.scoredCPU+d.scoredCPU, h.perCPU) + share(n.used.scoredMemory+d.scoredMemory, h.perMemory)
+	taken := share(n.used.scoredCPU+d.scoredCPU, n.perCPU) + share(n.used.scoredMemory+d.scoredMemory, n.perMemory)
 	score := maxScore * (1 - taken/2)
 	if d.cpu == 0 && d.memory == 0 {
 		return score
 	}
-	imbalance := math.Abs(share(n.used.cpu+d.cpu, h.perCPU) - share(n.used.memory+d.memory, h.perMemory))
+	imbalance := math.Abs(share(n.used.cpu+d.cpu, n.perCPU) - share(n.used.memory+d.memory, n.perMemory))
 	return score + maxScore*(1-imbalance/2)
 }
 

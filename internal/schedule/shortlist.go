@@ -27,7 +27,7 @@ type shortlist struct {
 	searchesLeft int
 }
 
-func (l *shortlist) suits(n *Node) bool { return l.rule.suits(n.Host) }
+func (l *shortlist) suits(n *Node) bool { return l.rule.suits(n.host) }
 
 func (c *Cluster) shortlistOf(rule *nodeRule) *shortlist {
 	if c.shortlists[rule.id] == nil {
@@ -55,24 +55,30 @@ func (c *Cluster) delist(n *Node) {
 	}
 }
 
-func (l *shortlist) keepSorted() {
+func (c *Cluster) keepSorted(l *shortlist) {
 	l.searchesLeft--
 	if l.searchesLeft > 0 {
 		return
 	}
 	l.searchesLeft = sortAfter * len(l.nodes)
+	byEmptiness := c.candidates[:0]
 	for _, n := range l.nodes {
-		n.emptiness = n.scoreResources(&demand{})
-		if n.cordoned {
-			n.emptiness = -1
+		emptiness := -1.0
+		if !n.cordoned {
+			emptiness = n.scoreResources(&demand{})
 		}
+		byEmptiness = append(byEmptiness, candidate{node: n, score: emptiness})
 	}
-	slices.SortFunc(l.nodes, func(a, b *Node) int {
-		if a.emptiness != b.emptiness {
-			return cmp.Compare(a.emptiness, b.emptiness)
+	slices.SortFunc(byEmptiness, func(a, b candidate) int {
+		if a.score != b.score {
+			return cmp.Compare(a.score, b.score)
 		}
-		return cmp.Compare(a.salt, b.salt)
+		return cmp.Compare(a.node.salt, b.node.salt)
 	})
+	for i := range byEmptiness {
+		l.nodes[i] = byEmptiness[i].node
+	}
+	c.candidates = byEmptiness[:0]
 }
 
 func (c *Cluster) searchesAll(nodes int) bool {
@@ -93,7 +99,7 @@ func (c *Cluster) feasible(s *Shape, draw uint64) ([]candidate, Kinds) {
 	if known := c.standingImpasse(q); known != nil {
 		return nil, known.failed
 	}
-	list.keepSorted()
+	c.keepSorted(list)
 	for round := uint64(0); round < sampleRounds && len(c.candidates) < sampleNodes; round++ {
 		c.sample(q, list.nodes, draw+round)
 	}

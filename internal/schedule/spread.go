@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -22,11 +21,18 @@ type spreadConstraint struct {
 	key      string
 	topology *partition
 	pods     podCounter
-	// scope is nil for a default constraint, which counts on every node.
+	// scope is nil for a default constraint, which counts a shape's replicas on every node.
 	scope               *spreadScope
 	maxSkew, minDomains int32
 	// self is 1 when the pod counts for its own constraint.
 	self int32
+}
+
+func (constraint *spreadConstraint) counter(s *Shape) podCounter {
+	if constraint.scope == nil {
+		return s.replicas
+	}
+	return constraint.pods
 }
 
 // scopeKey is what decides which nodes are a constraint's domains.
@@ -41,26 +47,34 @@ type spreadScope struct {
 	id int
 	// topologies are those of all the pod's constraints of one kind: a node needs every one of their labels.
 	topologies []*partition
+	// hosts has, as far as they have been looked at, whether each is in the scope when it is not cordoned.
+	hosts []bool
 }
 
-func (s *spreadScope) includes(n *Node) bool {
-	if s == nil {
-		return true
+func (s *spreadScope) includes(host hostID) bool {
+	if int(host) >= len(s.hosts) {
+		s.lookAt(host)
 	}
-	suits := s.rule.on(n.Host)
-	tainted := suits.taint != 0 || s.rule.barredByCordon(n)
-	switch {
-	case s.honourAffinity && !suits.selected:
-		return false
-	case s.honourTaints && tainted:
-		return false
-	default:
-		return s.labels(n.Host)
+	return s.hosts[host]
+}
+
+func (s *spreadScope) lookAt(last hostID) {
+	for host := hostID(len(s.hosts)); host <= last; host++ { //nolint:gosec // It has no more than there are.
+		suits := s.rule.on(host)
+		barred := s.honourAffinity && !suits.selected || s.honourTaints && suits.taint != 0
+		s.hosts = append(s.hosts, !barred && s.labels(host))
 	}
 }
 
-func (s *spreadScope) labels(h *Host) bool {
-	return s == nil || !slices.ContainsFunc(s.topologies, func(p *partition) bool { return p.of(h) == noDomain })
+// leavesOut reports whether a node's cordon takes it out of the scope.
+func (s *spreadScope) leavesOut(n *Node) bool { return s.honourTaints && s.rule.barredByCordon(n) }
+
+func (s *spreadScope) labels(host hostID) bool {
+	return !slices.ContainsFunc(s.topologies, func(p *partition) bool { return p.of(host) == noDomain })
+}
+
+func (c *Cluster) inScope(s *spreadScope, host hostID) bool {
+	return s.includes(host) && (!s.honourTaints || !s.leavesOut(c.byHost[host]))
 }
 
 func (c *Catalogue) addSpread(s *Shape) {
@@ -87,10 +101,7 @@ func (c *Catalogue) addDefaultSpread(s *Shape) {
 		c.owners[ref] = replicas
 	}
 	s.counted = append(s.counted, replicas)
-	s.softSpread = []spreadConstraint{
-		{topology: c.hostname, pods: replicas, maxSkew: defaultHostSkew},
-		{topology: c.zone, pods: replicas, maxSkew: c.setting.ZoneSkew},
-	}
+	s.replicas, s.softSpread = replicas, c.defaultSpread
 }
 
 func (c *Catalogue) constraints(s *Shape, sources []corev1.TopologySpreadConstraint) []spreadConstraint {
@@ -155,8 +166,8 @@ type spreadCount struct {
 func (c *Cluster) countSpread(constraint *spreadConstraint) *tally {
 	counts := c.tallies.take()
 	for _, at := range c.counters[constraint.pods] {
-		if at.live > 0 && constraint.scope.includes(at.node) {
-			counts.add(constraint.topology.of(at.node.Host), at.live)
+		if at.live > 0 && c.inScope(constraint.scope, at.host) {
+			counts.add(constraint.topology.of(at.host), at.live)
 		}
 	}
 	return counts
@@ -182,10 +193,10 @@ type domainCount struct {
 }
 
 func (d *domainCount) add(n *Node, sign int32) {
-	if !d.scope.includes(n) {
+	if !d.scope.includes(n.host) || d.scope.leavesOut(n) {
 		return
 	}
-	domain := d.topology.of(n.Host)
+	domain := d.topology.of(n.host)
 	d.nodes = reaching(d.nodes, domain)
 	before := d.nodes[domain]
 	d.nodes[domain] += sign
@@ -213,51 +224,12 @@ func (c *Cluster) domainsOf(constraint *spreadConstraint) int {
 	return c.scopeDomains[id].domains
 }
 
-func (q *query) filterSpread(h *Host) Cause {
+func (q *query) filterSpread(host hostID) Cause {
 	for _, count := range q.spreads {
-		domain := count.topology.of(h)
+		domain := count.topology.of(host)
 		if domain == noDomain || count.get(domain)+count.self-count.fewest > count.maxSkew {
 			return Cause{Kind: Spread, Key: count.key}
 		}
 	}
 	return Cause{}
-}
-
-// scoreSpread prefers domains with few of the pods. A pod weighs more in a topology with many domains.
-func (c *Cluster) scoreSpread(s *Shape, candidates []candidate) {
-	for i := range s.softSpread {
-		constraint := &s.softSpread[i]
-		counts := c.countSpread(constraint)
-		weight := math.Log(float64(c.domainsAmong(constraint.topology, candidates) + 2))
-		for j := range candidates {
-			if domain := constraint.topology.of(candidates[j].node.Host); domain != noDomain {
-				candidates[j].raw += float64(counts.get(domain))*weight + float64(constraint.maxSkew-1)
-			}
-		}
-	}
-	lowest, highest := rawRange(candidates)
-	if len(s.softSpread) > 0 && s.softSpread[0].scope != nil {
-		// A node without the labels scores nothing.
-		for j := range candidates {
-			if !s.softSpread[0].scope.labels(candidates[j].node.Host) {
-				candidates[j].raw = highest + lowest
-			}
-		}
-	}
-	if highest == 0 {
-		return
-	}
-	scale := weightSpread * maxScore / highest
-	addScores(candidates, (highest+lowest)*scale, -scale)
-}
-
-func (c *Cluster) domainsAmong(topology *partition, candidates []candidate) int {
-	if topology == c.catalogue.hostname {
-		return len(candidates)
-	}
-	seen := c.tallies.take()
-	for i := range candidates {
-		seen.add(topology.of(candidates[i].node.Host), 1)
-	}
-	return len(seen.domains)
 }

@@ -92,12 +92,17 @@ func (s *Setting) goneClaim(pod *state.PodShape) string {
 }
 
 // HasDisk reports whether a disk must be detached and attached when the pod moves.
-func (s *Shape) HasDisk() bool { return slices.ContainsFunc(s.volumes, (*volume).exclusiveDisk) }
+func (s *Shape) HasDisk() bool {
+	return s.holds && slices.ContainsFunc(s.volumes, (*volume).exclusiveDisk)
+}
 
 // DiskElsewhere names a claim of a bound pod whose disk another node has attached. The scheduler does not look at that.
 func (c *Cluster) DiskElsewhere(p *Pod) (claim string, found bool) {
+	if !p.Shape.holds {
+		return "", false
+	}
 	for _, v := range p.Shape.volumes {
-		if v.exclusiveDisk() && c.counters[v.users][0].node != p.node {
+		if v.exclusiveDisk() && c.counters[v.users][0].host != p.node.host {
 			return v.claim.Name, true
 		}
 	}
@@ -122,7 +127,7 @@ func (c *Cluster) filterVolumes(s *Shape, n *Node) Cause {
 		}
 	}
 	for _, v := range s.volumes {
-		if v.rule != nil && !v.rule.on(n.Host).selected {
+		if v.rule != nil && !v.rule.on(n.host).selected {
 			return Cause{Kind: VolumeZone, Key: v.claim.Name, Detail: v.rule.text}
 		}
 		if v.bound != nil && v.bound.Zones != "" {

@@ -38,6 +38,7 @@ func Start(u *Upgrade, choices choice.Choices) *Run {
 	p := u.newPlay(choices)
 	p.run.Unstarted = p.tell(p.world.AddReplicas())
 	p.run.Work = p.world.Work()
+	p.world.End()
 	return p.run
 }
 
@@ -68,6 +69,7 @@ func (p *play) play() *Run {
 		p.world.Settle()
 	}
 	p.conclude()
+	p.world.End()
 	return p.run
 }
 

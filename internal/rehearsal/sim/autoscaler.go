@@ -67,7 +67,9 @@ func (w *World) imagine(m Machine, p *pod) *schedule.Node {
 	}
 	w.work += placementWork
 	n := w.cluster.Add(m.Host, uint64(m.Subject))
-	w.bindDaemons(m, n, func(*pod, int) {})
+	for class := range w.daemonsFor(m, n) {
+		w.cluster.Bind(&schedule.Pod{Shape: class.shape}, n)
+	}
 	if w.cluster.Filter(&p.Pod, n).Kind == schedule.Fits {
 		return n
 	}

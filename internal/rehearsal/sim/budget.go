@@ -19,7 +19,7 @@ const evictionRetryPeriod = 5 * time.Second
 // budget is a PodDisruptionBudget with what its pods' owners expect.
 type budget struct {
 	*state.Budget
-	id int
+	id int32
 	// expected is what its shares are taken of. reachable is how many of its pods are healthy or about to be.
 	expected, reachable int
 	// missing is how many its owners are yet to create, and added how many more an edit asks for.
@@ -32,7 +32,7 @@ type budget struct {
 	waived bool
 }
 
-func newBudget(id int, m *model.Model, source *model.Budget) *budget {
+func newBudget(id int32, m *model.Model, source *model.Budget) *budget {
 	counts := m.CountReplicas(source)
 	return &budget{Budget: source.Budget, id: id, expected: counts.Expected, missing: counts.Missing, closure: source.Closure}
 }
@@ -63,12 +63,20 @@ type budgetState struct {
 	*budget
 	// healthy counts its Ready pods, and leaving its terminating ones.
 	healthy, leaving int
+	// needed is how many must be healthy, besides the credited. It means nothing unless the budget opens at some number.
+	needed int
+	opens  bool
 	// lenient is set on a budget that is taken to be fixed. It lets its pods go one at a time.
 	lenient bool
 	// refused lists the pods whose eviction it has refused.
 	refused  []*pod
 	retrying bool
 	room     Room
+}
+
+func (b *budget) begin(refused []*pod) budgetState {
+	needed, opens := eviction.Needs(b.Budget, b.expected)
+	return budgetState{budget: b, needed: needed - b.credited, opens: opens, lenient: b.waived, refused: refused[:0], room: Ample()}
 }
 
 // Room is how near a budget came to blocking a drain.
@@ -125,10 +133,15 @@ func (w *World) budgetOf(p *pod) *budgetState {
 	if p.class.budget == nil {
 		return nil
 	}
-	return &w.budgetStates[p.class.budget.id]
+	return &w.budgetStates[p.class.budgetID]
 }
 
-func (b *budgetState) allowed() int { return eviction.Room(b.Budget, b.expected, b.healthy+b.credited) }
+func (b *budgetState) allowed() int {
+	if !b.opens {
+		return 0
+	}
+	return b.healthy - b.needed
+}
 
 // allows follows the API server's rules, with the status that the disruption controller would have written.
 func (b *budgetState) allows(p *pod) bool {
@@ -167,23 +180,36 @@ func (w *World) gainHealthy(b *budgetState, by *pod) {
 	b.healthy++
 	if len(b.refused) > 0 && !b.retrying {
 		b.retrying = true
-		w.after(w.choices.Time(choice.RetryTime, by.subject(), choice.Range{Max: evictionRetryPeriod}), event{kind: evictionRetry, index: b.id})
+		w.after(w.choices.Time(choice.RetryTime, by.subject(), choice.Range{Max: evictionRetryPeriod}), event{kind: evictionRetry, index: by.class.budgetID})
 	}
 }
 
 func (w *World) retryEvictions(b *budgetState) {
 	refused := b.refused
-	b.refused, b.retrying = nil, false
+	b.refused, b.retrying = refused[:0], false // It never grows past the pod that is being asked for.
 	w.sortEvictions(refused)
 	for _, p := range refused {
 		w.evict(p)
 	}
 }
 
-// sortEvictions puts them in the order in which they reach the API server. All are asked for at once, whichever drains they are of.
+// arrival is when a pod's eviction reaches the API server, among those asked for at once.
+type arrival struct {
+	at  uint64
+	pod *pod
+}
+
+// sortEvictions puts them in the order of their arrival. All are asked for at once, whichever drains they are of.
 func (w *World) sortEvictions(pods []*pod) {
-	for _, p := range pods {
-		p.arrival = w.choices.Draw(choice.NextEviction, p.subject())
+	if len(pods) < 2 {
+		return
 	}
-	slices.SortFunc(pods, func(a, b *pod) int { return cmp.Compare(a.arrival, b.arrival) })
+	w.arrivals = w.arrivals[:0]
+	for _, p := range pods {
+		w.arrivals = append(w.arrivals, arrival{w.choices.Draw(choice.NextEviction, p.subject()), p})
+	}
+	slices.SortFunc(w.arrivals, func(a, b arrival) int { return cmp.Compare(a.at, b.at) })
+	for i := range pods {
+		pods[i] = w.arrivals[i].pod
+	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // comeback is when a pod's owner replaces it.
-type comeback int
+type comeback int8
 
 const (
 	never comeback = iota
@@ -23,26 +23,34 @@ const (
 	withItsNode
 )
 
-// podClass is what pods of one shape do in the simulation.
+// podClass is what pods of one shape do in the simulation. It is small, since a large cluster's play mostly waits for memory.
 type podClass struct {
 	source *state.PodShape
 	// shape is nil for a pod whose spec is not known. It then stays where it is.
 	shape    *schedule.Shape
 	workload *workload
 	// budget is nil without one, and with several: that is reported as it is.
-	budget          *budget
-	comeback        comeback
+	budget *budget
+	// next is the class of its replacement.
+	next *podClass
+	*prerequisites
+	// These are the ids of the workload and the budget, which lead to their states.
+	workloadID, budgetID int32
+	graceSeconds         int32
+	comeback             comeback
+}
+
+// prerequisites is what such a pod rests on, or others rest on it for, besides a node.
+type prerequisites struct {
 	draws           []draw
 	needs, provides []*Service
 	// unpullable is nil unless a node without one of its images cannot get it.
 	unpullable *model.Unpullable
-
-	// next is the class of its replacement. refusals are why a pod of this class is not admitted, whatever the quotas have left.
-	next     *podClass
+	// refusals are why such a pod is not admitted, whatever the quotas have left.
 	refusals []admission.Refusal
 }
 
-func (c *podClass) grace() time.Duration { return seconds(c.source.GraceSeconds) }
+func (c *podClass) grace() time.Duration { return time.Duration(c.graceSeconds) * time.Second }
 
 // Unmodelled reports whether something else than the default scheduler's filters decides where such a pod runs.
 func Unmodelled(pod *state.PodShape) bool {
@@ -72,12 +80,14 @@ type classifier struct {
 	workloadsByRef map[state.Ref]*workload
 	budgetsByRef   map[state.Ref]*budget
 	metersByKey    map[meterKey]*meter
+	// none is shared by the classes that have no prerequisites.
+	none *prerequisites
 }
 
 func newClassifier(in *Input) *classifier {
 	return &classifier{
 		Input: in, byGroup: map[*model.PodGroup]*podClass{}, workloadsByRef: map[state.Ref]*workload{},
-		budgetsByRef: map[state.Ref]*budget{}, metersByKey: map[meterKey]*meter{},
+		budgetsByRef: map[state.Ref]*budget{}, metersByKey: map[meterKey]*meter{}, none: &prerequisites{},
 	}
 }
 
@@ -86,7 +96,8 @@ func (c *classifier) classOf(member Member) *podClass {
 	if known := c.byGroup[g]; known != nil {
 		return known
 	}
-	class := &podClass{source: g.PodShape, workload: c.workloadOf(member), budget: c.budgetOf(g), comeback: comebackOf(g.PodShape), draws: c.drawsOf(g.PodShape)}
+	own := prerequisites{needs: c.Services.Needed[g], provides: c.Services.Provided[g], unpullable: c.unpullable(g, g.PodShape)}
+	class := c.newClass(g.PodShape, c.workloadOf(member), c.budgetOf(g), own)
 	if job := class.workload.job; job != nil && job.WaitsForFailure {
 		class.comeback = afterItIsGone
 	}
@@ -94,14 +105,10 @@ func (c *classifier) classOf(member Member) *podClass {
 	if class.workload.deleting && class.workload.Kind == g.Owner.Kind && class.comeback != withItsNode {
 		class.comeback = never
 	}
-	class.needs, class.provides = c.Services.Needed[g], c.Services.Provided[g]
-	class.unpullable = c.unpullable(g, g.PodShape)
-	class.next = class
 	if replacement, refusals := c.Replacement(g); replacement != g.PodShape || refusals != nil {
-		class.next = class.changed(func(next *podClass) {
-			next.source, next.refusals, next.draws = replacement, refusals, c.drawsOf(replacement)
-			next.unpullable = c.unpullable(g, replacement)
-		})
+		own.refusals, own.unpullable = refusals, c.unpullable(g, replacement)
+		class.next = c.newClass(replacement, class.workload, class.budget, own)
+		class.next.comeback = class.comeback
 	}
 	c.classes = append(c.classes, class)
 	// A pod without an owner is a workload of its own.
@@ -111,22 +118,31 @@ func (c *classifier) classOf(member Member) *podClass {
 	return class
 }
 
-// changed is a copy whose replacements are like itself.
-func (c *podClass) changed(change func(*podClass)) *podClass {
-	other := *c
-	other.next = &other
-	change(&other)
-	return &other
+// newClass adds the pod's draws to its prerequisites. Its replacements are like itself.
+func (c *classifier) newClass(pod *state.PodShape, w *workload, b *budget, own prerequisites) *podClass {
+	class := &podClass{source: pod, workload: w, workloadID: w.id, budget: b, prerequisites: c.none, comeback: comebackOf(pod)}
+	class.next = class
+	class.graceSeconds = int32(seconds(pod.GraceSeconds) / time.Second) //nolint:gosec // It is at most longestWait.
+	if b != nil {
+		class.budgetID = b.id
+	}
+	own.draws = c.drawsOf(pod)
+	if len(own.draws)+len(own.needs)+len(own.provides) > 0 || own.unpullable != nil || own.refusals != nil {
+		class.prerequisites = new(own)
+	}
+	return class
 }
 
 func (c *classifier) workloadOf(member Member) *workload {
 	ref := member.Group.Subject(member.Pod)
 	if c.workloadsByRef[ref] == nil {
-		c.workloadsByRef[ref] = newWorkload(len(c.workloads), member)
+		c.workloadsByRef[ref] = newWorkload(nextID(c.workloads), member)
 		c.workloads = append(c.workloads, c.workloadsByRef[ref])
 	}
 	return c.workloadsByRef[ref]
 }
+
+func nextID[T any](all []T) int32 { return int32(len(all)) } //nolint:gosec // A cluster has far fewer.
 
 func (c *classifier) budgetOf(g *model.PodGroup) *budget {
 	if len(g.Budgets) != 1 {
@@ -134,7 +150,7 @@ func (c *classifier) budgetOf(g *model.PodGroup) *budget {
 	}
 	ref := g.Budgets[0].Ref()
 	if c.budgetsByRef[ref] == nil {
-		c.budgetsByRef[ref] = newBudget(len(c.budgets), c.Model, c.Model.Budget(ref))
+		c.budgetsByRef[ref] = newBudget(nextID(c.budgets), c.Model, c.Model.Budget(ref))
 		c.budgets = append(c.budgets, c.budgetsByRef[ref])
 	}
 	return c.budgetsByRef[ref]
@@ -164,7 +180,9 @@ func (c *classifier) getsNewClaims(class *podClass) bool {
 }
 
 func (c *podClass) withNewVolumes() *podClass {
-	return c.changed(func(other *podClass) { other.shape = c.shape.WithoutVolumes() })
+	other := *c
+	other.shape, other.next = c.shape.WithoutVolumes(), &other
+	return &other
 }
 
 // oneMore is the class of an added replica. A StatefulSet's gets volumes of its own.

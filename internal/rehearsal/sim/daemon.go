@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/model"
@@ -23,15 +24,17 @@ func (c *classifier) addDaemonSets() {
 		}
 		own := c.workloadsByRef[set.Ref()]
 		if own == nil {
-			own = &workload{Ref: set.Ref(), id: len(c.workloads)}
+			own = &workload{Ref: set.Ref(), id: nextID(c.workloads)}
 			c.workloads = append(c.workloads, own)
 		}
 		own.templated = true
-		class := &podClass{source: next, workload: own, comeback: withItsNode, draws: c.drawsOf(next), refusals: refusals}
-		class.next = class
+		var guard *budget
+		prior := prerequisites{refusals: refusals}
 		if i := slices.IndexFunc(c.classes, func(running *podClass) bool { return running.workload == own }); i >= 0 {
-			class.budget, class.provides = c.classes[i].budget, c.classes[i].provides
+			guard, prior.provides = c.classes[i].budget, c.classes[i].provides
 		}
+		class := c.newClass(next, own, guard, prior)
+		class.comeback = withItsNode
 		c.classes = append(c.classes, class)
 		c.daemons = append(c.daemons, class)
 	}
@@ -60,20 +63,18 @@ func (in *Input) DaemonsOf(nodes []*model.Node) Daemons {
 	return found
 }
 
-// bindDaemons gives an empty node its DaemonSets' pods. They tolerate a node that is not Ready yet, so they get there first.
-// One that runs today is taken to get a full quota's next room, for which its controller is the freshest to ask.
-func (w *World) bindDaemons(m Machine, n *schedule.Node, created func(p *pod, place int)) {
-	place := 0
-	for _, class := range m.Daemons.classes {
-		shutOut := class.workload.active == 0 && slices.ContainsFunc(class.draws, w.exceeds)
-		if class.refusals != nil || !class.shape.Suits(m.Host) || shutOut {
-			continue
-		}
-		p := &pod{Pod: schedule.Pod{Shape: class.shape}, class: class}
-		if w.cluster.Filter(&p.Pod, n).Kind == schedule.Fits {
-			w.cluster.Bind(&p.Pod, n)
-			created(p, place)
-			place++
+// daemonsFor yields the DaemonSets' pods that an empty node gets, each of which the caller binds. They tolerate a node that is not Ready yet,
+// so they get there first. One that runs today is taken to get a full quota's next room, for which its controller is the freshest to ask.
+func (w *World) daemonsFor(m Machine, n *schedule.Node) iter.Seq[*podClass] {
+	return func(yield func(*podClass) bool) {
+		for _, class := range m.Daemons.classes {
+			shutOut := class.workload.active == 0 && slices.ContainsFunc(class.draws, w.exceeds)
+			if class.refusals != nil || !class.shape.Suits(m.Host) || shutOut {
+				continue
+			}
+			if w.cluster.Filter(&schedule.Pod{Shape: class.shape}, n).Kind == schedule.Fits && !yield(class) {
+				return
+			}
 		}
 	}
 }

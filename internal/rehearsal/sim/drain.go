@@ -54,7 +54,7 @@ func (w *World) Drain(targets []Target, settings DrainSettings) *Drain {
 			d.refusers = append(d.refusers, w.budgetOf(p))
 		}
 	}
-	slices.SortFunc(d.refusers, func(a, b *budgetState) int { return a.id - b.id })
+	slices.SortFunc(d.refusers, func(a, b *budgetState) int { return cmp.Compare(a.id, b.id) })
 	d.refusers = slices.Compact(d.refusers)
 	return d
 }

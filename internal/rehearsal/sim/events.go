@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -21,48 +22,51 @@ const (
 type event struct {
 	kind eventKind
 	// index is the budget's for evictionRetry, and the machine's for nodeJoins.
-	index int
+	index int32
 	pod   *pod
 }
 
 // eventQueue holds what will happen. Many events share a second, and those keep the order in which they were added.
 type eventQueue struct {
-	due map[time.Duration][]event
-	// times is sorted.
-	times []time.Duration
-	spent [][]event
+	// instants has the soonest last.
+	instants []instant
+	spent    [][]event
+}
+
+type instant struct {
+	at     time.Duration
+	events []event
 }
 
 func (q *eventQueue) add(at time.Duration, e event) {
-	events, known := q.due[at]
+	i, known := slices.BinarySearchFunc(q.instants, at, func(other instant, at time.Duration) int { return cmp.Compare(at, other.at) })
 	if !known {
-		i, _ := slices.BinarySearch(q.times, at)
-		q.times = slices.Insert(q.times, i, at)
+		added := instant{at: at}
 		if last := len(q.spent) - 1; last >= 0 {
-			events, q.spent = q.spent[last], q.spent[:last]
+			added.events, q.spent = q.spent[last], q.spent[:last]
 		}
+		q.instants = slices.Insert(q.instants, i, added)
 	}
-	q.due[at] = append(events, e)
+	q.instants[i].events = append(q.instants[i].events, e)
 }
 
 // next is the time of the first event, if there is one.
 func (q *eventQueue) next() (time.Duration, bool) {
-	if len(q.times) == 0 {
+	if len(q.instants) == 0 {
 		return 0, false
 	}
-	return q.times[0], true
+	return q.instants[len(q.instants)-1].at, true
 }
 
 // takeDue hands over the events up to now, those that handling them adds included.
 func (q *eventQueue) takeDue(now time.Duration, handle func(event)) {
-	for len(q.times) > 0 && q.times[0] <= now {
-		events := q.due[q.times[0]]
-		delete(q.due, q.times[0])
-		q.times = slices.Delete(q.times, 0, 1)
+	for at, more := q.next(); more && at <= now; at, more = q.next() {
+		last := len(q.instants) - 1
+		events := q.instants[last].events
+		q.instants = q.instants[:last]
 		for _, e := range events {
 			handle(e)
 		}
-		clear(events)
 		q.spent = append(q.spent, events[:0])
 	}
 }

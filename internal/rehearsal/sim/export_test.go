@@ -19,7 +19,7 @@ func (w *World) BrokenInvariant() string {
 		count(w.in.pods[i].class, 1)
 	}
 	for _, p := range w.pods {
-		if p == nil || p.phase == uncreated {
+		if p.phase == gone || p.phase == uncreated {
 			continue
 		}
 		count(p.class, -1)
@@ -51,7 +51,7 @@ func (w *World) BrokenInvariant() string {
 func (w *World) strayBinding() string {
 	for n := range w.cluster.Nodes() {
 		for _, bound := range n.Pods() {
-			if p := w.pods[bound.ID]; p == nil || &p.Pod != bound || p.phase == gone || p.phase < starting {
+			if p := w.pods[bound.ID]; &p.Pod != bound || p.phase == gone || p.phase < starting {
 				return fmt.Sprintf("node %s has a pod that is gone, or not placed", n.Host.Name)
 			}
 		}

@@ -5,6 +5,7 @@ package sim
 import (
 	"cmp"
 	"slices"
+	"weak"
 
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/admission"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/model"
@@ -55,6 +56,8 @@ type Input struct {
 	workloads   []*workload
 	budgets     []*budget
 	meters      []*meter
+	// ended is the last world that has.
+	ended weak.Pointer[World]
 }
 
 type initialNode struct {
@@ -69,6 +72,8 @@ type initialPod struct {
 	subject choice.Subject
 	// broken is set on a pod that has been unready for long; its replacements are taken to be no better.
 	broken bool
+	// settled is set on one that is Ready and stays, so that a world need not read the state's pod.
+	settled bool
 	// slot is its place in an ordered StatefulSet, and node that of its node in the input.
 	slot, node int32
 }
@@ -81,7 +86,7 @@ func NewInput(c *Cluster, nodes []Node, members []Member) *Input {
 	classes := newClassifier(in)
 	for _, member := range members {
 		broken := model.Unready(member.Pod) && c.Model.Lasts(c.Model.ProblemOf(member.Pod))
-		in.pods = append(in.pods, initialPod{Pod: member.Pod, class: classes.classOf(member), broken: broken})
+		in.pods = append(in.pods, initialPod{Pod: member.Pod, class: classes.classOf(member), broken: broken, settled: member.Ready && member.Deletion == nil})
 	}
 	classes.addDaemonSets()
 	in.catalogue = classes.compileShapes()

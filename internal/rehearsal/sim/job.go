@@ -10,7 +10,7 @@ type jobState struct {
 
 // countFailure does what a Job's controller does with a pod that is evicted or deleted.
 func (w *World) countFailure(p *pod) {
-	job, s := p.class.workload.job, &w.workloadStates[p.class.workload.id].job
+	job, s := p.class.workload.job, &w.workloadStates[p.class.workloadID].job
 	if job == nil || s.failed || job.OnDisruption == state.DisruptionIgnored {
 		return
 	}
@@ -31,7 +31,7 @@ func (w *World) countFailure(p *pod) {
 // endJob deletes the pods of a Job that has failed, whatever their budget says.
 func (w *World) endJob(job *workload) {
 	for _, p := range w.pods {
-		if p == nil || p.class.workload != job || p.phase >= terminating {
+		if p.class.workload != job || p.phase >= terminating {
 			continue
 		}
 		if p.phase == uncreated {

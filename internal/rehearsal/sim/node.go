@@ -9,18 +9,21 @@ const nodeWork = 15
 func (w *World) Join(m Machine) {
 	w.work += nodeWork
 	n := w.cluster.Add(m.Host, uint64(m.Subject))
-	w.bindDaemons(m, n, func(p *pod, place int) {
-		w.register(p, m.Subject.Child(-1-place))
-		w.charge(p.class, 1)
+	place := 0
+	for class := range w.daemonsFor(m, n) {
+		place++
+		p := w.newPod(class, nil, m.Subject.Child(-place))
+		w.cluster.Bind(&p.Pod, n)
+		w.charge(class, 1)
 		w.becomeReady(p)
-	})
+	}
 	w.queue.nodesChanged()
 	w.retry(&w.homeless, w.enqueue)
 }
 
 // JoinAfter is Join at a later time.
 func (w *World) JoinAfter(d time.Duration, m Machine) {
-	w.after(d, event{kind: nodeJoins, index: len(w.coming)})
+	w.after(d, event{kind: nodeJoins, index: nextID(w.coming)})
 	w.coming = append(w.coming, m)
 }
 

@@ -7,7 +7,7 @@ func (w *World) waitsFor(p *pod) *pod {
 		return nil
 	}
 	var unavailable *pod
-	for _, before := range w.workloadStates[p.class.workload.id].members[:p.initial.slot] {
+	for _, before := range w.workloadStates[p.class.workloadID].members[:p.initial.slot] {
 		if before.phase != ready {
 			return before
 		}
@@ -33,8 +33,8 @@ func (w *World) awaitAvailable(p *pod) {
 }
 
 // createNext creates an ordered StatefulSet's first missing pod, if it is its turn.
-func (w *World) createNext(set *workload) {
-	for _, next := range w.workloadStates[set.id].members {
+func (w *World) createNext(set *workloadState) {
+	for _, next := range set.members {
 		switch {
 		case next.phase == ready:
 			continue

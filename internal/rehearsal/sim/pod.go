@@ -29,14 +29,10 @@ type pod struct {
 	initial *initialPod
 	// drain is set while one waits for it to go.
 	drain *Drain
-	// victims are the pods that it has preempted, and waits for.
-	victims []*pod
-	// turn is the one that took this pod or, for a replacement, its predecessor.
-	turn Turn
-	// arrival is when its eviction reaches the API server, among those asked for at once.
-	arrival uint64
 	// availableAt is when it stops holding back its StatefulSet's later pods. Those that are Ready today hold back none.
 	availableAt time.Duration
+	// turn is the one that took this pod or, for a replacement, its predecessor.
+	turn Turn
 	// failed is the filters that kept it off the nodes when it was last tried.
 	failed schedule.Kinds
 	phase  phase
@@ -65,26 +61,31 @@ func (p *pod) nameAt(generation int8) string {
 	return p.initial.Name
 }
 
-func (w *World) register(p *pod, subject choice.Subject) {
-	p.Shape = p.class.shape
-	p.Salt = uint64(subject)
-	p.ID = int32(len(w.pods)) //nolint:gosec // A cluster has far fewer.
-	w.pods = append(w.pods, p)
-	if p.initial != nil && p.class.workload.ordered {
-		w.workloadStates[p.class.workload.id].members[p.initial.slot] = p
+// newPod takes the storage of an earlier world's pod, where there is one.
+func (w *World) newPod(class *podClass, initial *initialPod, subject choice.Subject) *pod {
+	id := nextID(w.pods)
+	w.pods = slices.Grow(w.pods, 1)[:id+1]
+	if w.pods[id] == nil {
+		w.pods[id] = new(pod)
 	}
+	p := w.pods[id]
+	*p = pod{Pod: schedule.Pod{Shape: class.shape, Salt: uint64(subject), ID: id}, class: class, initial: initial}
+	if initial != nil && class.workload.ordered {
+		w.workloadStates[class.workloadID].members[initial.slot] = p
+	}
+	return p
 }
 
 // resume takes up a pod of the state where it is in its life.
 func (w *World) resume(p *pod) {
 	source := p.initial
 	switch {
+	case source.settled:
+		w.becomeReady(p)
+		return
 	case source.Deletion != nil:
 		w.markTerminating(p)
 		w.stopInTime(p)
-		return
-	case source.Ready:
-		w.becomeReady(p)
 		return
 	case source.Node == "" && p.Shape != nil && p.class.comeback != withItsNode:
 		w.resumePending(p)
@@ -149,7 +150,6 @@ func (w *World) remove(p *pod) {
 		return
 	}
 	p.phase = gone
-	w.pods[p.ID] = nil
 	if b := w.budgetOf(p); b != nil {
 		b.leaving--
 	}
@@ -172,11 +172,12 @@ func (w *World) remove(p *pod) {
 }
 
 func (w *World) replace(old *pod) {
-	if w.workloadStates[old.class.workload.id].job.failed {
+	if w.workloadStates[old.class.workloadID].job.failed {
 		return
 	}
-	p := &pod{class: old.class.next, initial: old.initial, turn: old.turn, broken: old.broken, failures: old.failures, givenUp: old.givenUp, generation: min(old.generation+1, 2)}
-	w.register(p, old.subject().Child(0))
+	p := w.newPod(old.class.next, old.initial, old.subject().Child(0))
+	p.turn, p.broken, p.failures, p.givenUp = old.turn, old.broken, old.failures, old.givenUp
+	p.generation = min(old.generation+1, 2)
 	if !p.broken {
 		w.unsettled = append(w.unsettled, p)
 	}
@@ -218,8 +219,8 @@ func (w *World) start(p *pod) {
 	}
 	took := w.choices.Time(choice.StartTime, p.subject(), p.class.workload.start.Range)
 	if p.Node() != nil {
-		p.victims = slices.DeleteFunc(p.victims, func(victim *pod) bool { return victim.phase == gone })
-		if _, held := w.cluster.DiskElsewhere(&p.Pod); held || len(p.victims) > 0 {
+		stays := func(victim *pod) bool { return victim.phase != gone }
+		if _, held := w.cluster.DiskElsewhere(&p.Pod); held || slices.ContainsFunc(w.victims[p], stays) {
 			w.attaching = append(w.attaching, p)
 			return
 		}
@@ -232,20 +233,20 @@ func (w *World) start(p *pod) {
 
 func (w *World) becomeReady(p *pod) {
 	p.phase = ready
-	s := &w.workloadStates[p.class.workload.id]
+	s := &w.workloadStates[p.class.workloadID]
 	s.gainReady(w.now)
 	w.gainBackend(p)
 	if b := w.budgetOf(p); b != nil {
 		w.gainHealthy(b, p)
 	}
-	w.createNext(p.class.workload)
+	w.createNext(s)
 }
 
 func (w *World) loseReady(p *pod) {
 	if b := w.budgetOf(p); b != nil {
 		b.healthy--
 	}
-	s := &w.workloadStates[p.class.workload.id]
+	s := &w.workloadStates[p.class.workloadID]
 	s.ready--
 	w.loseBackend(p)
 	w.noteMinority(s, p)

@@ -14,6 +14,8 @@ const placementWork = 30
 // queue is the scheduler's. A pod that fits nowhere is tried again only when something changes that could help it.
 type queue struct {
 	active, parked []*pod
+	// round is scratch space.
+	round []*pod
 	// cleared is the filters that a change since the last round may have let a pod pass.
 	cleared  schedule.Kinds
 	newNodes bool
@@ -30,37 +32,44 @@ func (q *queue) podLeft(n *schedule.Node) {
 	}
 }
 
-// takeRound lists the pods to try, the highest priority first.
+// takeRound lists the pods to try, the highest priority first. The list is valid until the next is taken.
 func (q *queue) takeRound() []*pod {
-	var round []*pod
+	var woken []*pod
 	if q.newNodes || q.cleared != 0 {
 		q.parked = slices.DeleteFunc(q.parked, func(p *pod) bool {
 			hopeful := q.newNodes || p.failed&q.cleared != 0
 			if hopeful && p.phase == pending {
 				p.scalerAsked = p.scalerAsked && !q.newNodes
-				round = append(round, p)
+				woken = append(woken, p)
 			}
 			return hopeful
 		})
 	}
-	round = append(round, q.active...)
-	q.active = q.active[:0]
 	q.cleared, q.newNodes = 0, false
-	slices.SortStableFunc(round, func(a, b *pod) int { return cmp.Compare(b.Shape.Priority(), a.Shape.Priority()) })
-	return round
+	q.active, q.round = slices.Insert(q.active, 0, woken...), q.round[:0]
+	// There are many pods and few priorities, so this is quicker than a sort.
+	for len(q.active) > 0 {
+		highest := slices.MaxFunc(q.active, func(a, b *pod) int { return cmp.Compare(a.Shape.Priority(), b.Shape.Priority()) }).Shape.Priority()
+		q.active = slices.DeleteFunc(q.active, func(p *pod) bool {
+			if p.Shape.Priority() == highest {
+				q.round = append(q.round, p)
+			}
+			return p.Shape.Priority() == highest
+		})
+	}
+	return q.round
 }
 
 func (w *World) enqueue(p *pod) {
-	name := p.class.workload.nodeName
-	switch n := w.cluster.Node(name); {
+	switch name := p.class.workload.nodeName; {
 	case p.Shape == nil:
 		w.start(p)
 	case name == "":
 		w.queue.active = append(w.queue.active, p)
-	case n == nil:
+	case w.cluster.Node(name) == nil:
 		w.homeless = append(w.homeless, p)
 	default:
-		w.bind(p, n)
+		w.bind(p, w.cluster.Node(name))
 	}
 }
 
@@ -126,7 +135,7 @@ func (w *World) preempt(p *pod, chance schedule.Chance) bool {
 			victim.turn = p.turn
 		}
 		w.terminate(victim)
-		p.victims = append(p.victims, victim)
+		w.victims[p] = append(w.victims[p], victim)
 	}
 	w.bind(p, preemption.Node)
 	return true

@@ -27,37 +27,39 @@ type Workload struct {
 	Start choice.Range
 }
 
+// workload has first what each move of a pod reads.
 type workload struct {
+	start startTime
+	// minReady is how long an ordered StatefulSet's pod must be Ready before the next is created.
+	minReady time.Duration
+	// job is nil for any other kind, and for a Job that was not read.
+	job *state.Job
+	// nodeName is set when its template bypasses the scheduler.
+	nodeName string
+	// system is empty unless its pods are the voters of one.
+	system  string
+	ordered bool
+	// serves is set when having no Ready pod is an outage.
+	serves bool
+	// deleting is set when it is about to go.
+	deleting bool
+	// templated is set on a DaemonSet whose next pod is known.
+	templated bool
+	id        int32
+
 	state.Ref
-	id      int
 	subject choice.Subject
-	start   startTime
 	// desired is its replicas, where its object was read. active and ready count its pods at the beginning.
 	desired, active, ready int
+	voters                 int
 	// added is how many pods an edit adds, which are of the class newest.
 	added  int
 	newest *podClass
-	// serves is set when having no Ready pod is an outage.
-	serves  bool
-	ordered bool
-	// minReady is how long an ordered StatefulSet's pod must be Ready before the next is created.
-	minReady time.Duration
-	// deleting is set when it is about to go.
-	deleting bool
 	// ordinals lists an ordered StatefulSet's pods.
 	ordinals []*initialPod
-	// templated is set on a DaemonSet whose next pod is known.
-	templated bool
-	// job is nil for any other kind, and for a Job that was not read.
-	job *state.Job
-	// system is empty unless its pods are the voters of one.
-	system string
-	voters int
-	// nodeName is set when its template bypasses the scheduler.
-	nodeName string
 }
 
-func newWorkload(id int, member Member) *workload {
+func newWorkload(id int32, member Member) *workload {
 	top := member.Group.Top
 	w := &workload{Ref: member.Group.Subject(member.Pod), id: id}
 	w.serves = top != nil && !top.LacksScale() && !member.Mirror

@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"slices"
 	"time"
+	"weak"
 
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/rehearsal/choice"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/schedule"
@@ -15,7 +17,7 @@ type World struct {
 	events  eventQueue
 	cluster *schedule.Cluster
 
-	// pods is by ID, and has nil for those that are gone.
+	// pods is by ID.
 	pods           []*pod
 	workloadStates []workloadState
 	budgetStates   []budgetState
@@ -28,6 +30,8 @@ type World struct {
 	overQuota, unserved, attaching, homeless []*pod
 	// unsettled lists the pods that ought to become Ready and may not have. added lists those that an edit has asked for.
 	unsettled, added []*pod
+	// victims has the pods that each has preempted, and waits for.
+	victims map[*pod][]*pod
 	// coming lists the machines that join at a set time.
 	coming []Machine
 	groups []nodeGroupState
@@ -39,6 +43,8 @@ type World struct {
 	discounted time.Duration
 	// work counts what the play has cost, in pods loaded.
 	work int
+	// arrivals is scratch space.
+	arrivals []arrival
 }
 
 // Machine is a node that can join a world.
@@ -53,16 +59,17 @@ type Turn int32
 
 // NewWorld begins a play. The autoscaler may add nodes to the groups.
 func (in *Input) NewWorld(choices *choice.Choices, groups []NodeGroup) *World {
-	w := &World{
-		in: in, choices: choices, events: eventQueue{due: map[time.Duration][]event{}}, cluster: in.catalogue.EmptyCluster(),
-		pods: make([]*pod, 0, len(in.pods)), workloadStates: make([]workloadState, len(in.workloads)),
-		budgetStates: make([]budgetState, len(in.budgets)), readyBackends: map[*Service]int{}, work: len(in.pods) + len(in.nodes),
-	}
+	w := in.emptyWorld()
+	w.choices, w.work = choices, len(in.pods)+len(in.nodes)
 	for _, m := range in.meters {
 		w.quotaLeft = append(w.quotaLeft, m.hard-m.used)
 	}
 	for i, b := range in.budgets {
-		w.budgetStates[i] = budgetState{budget: b, lenient: b.waived, room: Ample()}
+		w.budgetStates[i] = b.begin(w.budgetStates[i].refused)
+	}
+	for i, workload := range in.workloads {
+		members := slices.Grow(w.workloadStates[i].members[:0], len(workload.ordinals))
+		w.workloadStates[i] = workloadState{members: members[:len(workload.ordinals)]}
 	}
 	for _, group := range groups {
 		w.groups = append(w.groups, nodeGroupState{NodeGroup: group})
@@ -78,23 +85,38 @@ func (in *Input) NewWorld(choices *choice.Choices, groups []NodeGroup) *World {
 	return w
 }
 
-func (w *World) addPods(nodes []*schedule.Node) {
-	all := make([]pod, len(w.in.pods))
-	for _, workload := range w.in.workloads {
-		w.workloadStates[workload.id].members = make([]*pod, len(workload.ordinals))
+// emptyWorld has the storage of the last one that has ended, unless the garbage collector has taken that.
+func (in *Input) emptyWorld() *World {
+	w := &World{in: in, readyBackends: map[*Service]int{}, victims: map[*pod][]*pod{}}
+	ended := in.ended.Value()
+	in.ended = weak.Pointer[World]{}
+	if ended == nil {
+		w.cluster, w.pods = in.catalogue.EmptyCluster(), make([]*pod, 0, len(in.pods))
+		w.workloadStates, w.budgetStates = make([]workloadState, len(in.workloads)), make([]budgetState, len(in.budgets))
+		return w
 	}
+	ended.cluster.Reset()
+	w.cluster, w.pods, w.unsettled = ended.cluster, ended.pods[:0], ended.unsettled[:0]
+	w.workloadStates, w.budgetStates = ended.workloadStates, ended.budgetStates
+	w.events.spent, w.arrivals = ended.events.spent, ended.arrivals
+	return w
+}
+
+// End leaves the world's storage to the next one of its input. Nothing of the world may be used after it.
+func (w *World) End() { w.in.ended = weak.Make(w) }
+
+func (w *World) addPods(nodes []*schedule.Node) {
 	for i := range w.in.pods {
 		initial := &w.in.pods[i]
-		p := &all[i]
-		*p = pod{class: initial.class, initial: initial, broken: initial.broken}
-		w.register(p, initial.subject)
+		p := w.newPod(initial.class, initial, initial.subject)
+		p.broken = initial.broken
 		if initial.node != noNode && p.Shape != nil {
 			w.cluster.Bind(&p.Pod, nodes[initial.node])
 		}
 	}
 	// Only now is every pod in its place, which those that are on their way depend on.
-	for i := range all {
-		w.resume(&all[i])
+	for _, p := range w.pods[:len(w.in.pods)] {
+		w.resume(p)
 	}
 }
 
@@ -103,8 +125,7 @@ func (w *World) addPods(nodes []*schedule.Node) {
 func (w *World) AddReplicas() *Setback {
 	for _, workload := range w.in.workloads {
 		for i := range workload.added {
-			p := &pod{class: workload.newest.oneMore()}
-			w.register(p, workload.subject.Child(-1-i))
+			p := w.newPod(workload.newest.oneMore(), nil, workload.subject.Child(-1-i))
 			w.unsettled = append(w.unsettled, p)
 			w.added = append(w.added, p)
 			w.create(p)
@@ -171,7 +192,7 @@ func (w *World) handle(e event) {
 			w.becomeReady(e.pod)
 		}
 	case podAvailable:
-		w.createNext(e.pod.class.workload)
+		w.createNext(&w.workloadStates[e.pod.class.workloadID])
 	case podGone:
 		w.remove(e.pod)
 	case evictionRetry:
