@@ -117,7 +117,7 @@ func (r *Rehearsal) newKnotter(groups int, sources []*state.PodShape) *knotter {
 	}
 	for _, p := range r.pools {
 		var hosts []*schedule.Host
-		for _, machine := range p.Machines(r.cluster.Setting) {
+		for _, machine := range p.Machines(r.cluster.Setting, k.catalogue.LabelKeys()) {
 			hosts = append(hosts, k.catalogue.NewHost(machine))
 		}
 		k.hosts = append(k.hosts, hosts)

@@ -11,6 +11,8 @@ import (
 // split finds the parts of the cluster that cannot affect each other. So one pool's answer does not change with an unrelated one.
 func (r *Rehearsal) split() {
 	groups := r.cluster.Model.Groups(model.Every)
+	// This leaves the sort of the pods little to do.
+	slices.SortFunc(groups, func(a, b *model.PodGroup) int { return model.ComparePods(a.Pods[0], b.Pods[0]) })
 	r.knots = r.findKnots(groups)
 	sets := newDisjointSets(len(r.pools))
 	for _, k := range r.knots {

@@ -21,8 +21,8 @@ type termKey struct {
 type term struct {
 	termKey
 	topology *partition
-	// holders counts the pods that have it.
-	holders podCounter
+	// holders counts the pods that have it, and selected those that it is about.
+	holders, selected podCounter
 	// selector words the pods that it is about.
 	selector string
 }
@@ -34,7 +34,7 @@ func (c *Catalogue) hold(s *Shape, source corev1.PodAffinityTerm, weight int32) 
 	selector := selectorOfTerm(source, s.source.Namespace)
 	key := termKey{pods: c.podSet(selector), key: source.TopologyKey, weight: weight}
 	if c.termsByKey[key] == nil {
-		c.termsByKey[key] = &term{termKey: key, topology: c.topology(key.key), holders: c.newCounter(), selector: selector.pods.String()}
+		c.termsByKey[key] = &term{termKey: key, topology: c.topology(key.key), holders: c.newCounter(), selected: key.pods.counter, selector: selector.pods.String()}
 		c.terms = append(c.terms, c.termsByKey[key])
 	}
 	t := c.termsByKey[key]
@@ -76,7 +76,7 @@ func (c *Catalogue) addRequiredAffinity(s *Shape, terms []corev1.PodAffinityTerm
 	}
 	for _, source := range terms {
 		required := *c.hold(s, source, hardAffinityWeight)
-		required.pods = c.podSet(selectors...)
+		required.selected = c.podSet(selectors...).counter
 		s.affinity = append(s.affinity, &required)
 	}
 	s.selfAffine = c.matchesAll(selectors, s.source)
@@ -101,12 +101,12 @@ func (t termCount) at(host hostID) int32 { return t.get(t.topology.of(host)) }
 
 func (c *Cluster) prepareAffinity(q *query) {
 	for _, t := range q.affinity {
-		q.attracted = append(q.attracted, c.count(t, t.pods.counter, 1))
+		q.attracted = append(q.attracted, c.count(t, t.selected, 1))
 	}
 	matched := slices.ContainsFunc(q.attracted, func(t termCount) bool { return len(t.domains) > 0 })
 	q.firstOfItsKind = q.selfAffine && !matched
 	for _, t := range q.antiAffinity {
-		q.repelled = append(q.repelled, c.count(t, t.pods.counter, 1))
+		q.repelled = append(q.repelled, c.count(t, t.selected, 1))
 	}
 	for _, t := range q.targetedBy {
 		if t.forbids() && len(c.counters[t.holders]) > 0 {
@@ -143,7 +143,7 @@ func (c *Cluster) scoreAffinity(s *Shape, candidates []candidate) {
 		}
 	}
 	for _, t := range s.preferences {
-		weigh(t, t.pods.counter)
+		weigh(t, t.selected)
 	}
 	for _, t := range s.targetedBy {
 		weigh(t, t.holders)

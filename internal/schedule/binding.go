@@ -6,23 +6,28 @@ import (
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
 )
 
-// Node is a host in a cluster. What a search reads of it comes first, and so is fetched together.
+// Node is a host in a cluster. A search fetches many from memory, so it is kept small.
 type Node struct {
+	Host *Host
+	host hostID
 	// searched is the last search that has looked at it.
-	searched int
-	host     hostID
+	searched int32
+	podSlots int32
 	cordoned bool
 	capacity
-	// used and othersUsed are the sums of its pods' requests.
+	held *holdings
+	// used is the sum of its pods' demands.
 	used demand
 	// salt stands for the node in draws, so that its name decides nothing.
 	salt uint64
 	pods []*Pod
+}
 
-	Host       *Host
-	othersUsed state.Resources
-	ports      []state.HostPort
-	volumes    []*volume
+// holdings is what a node's pods take besides CPU and memory.
+type holdings struct {
+	others  state.Resources
+	ports   []state.HostPort
+	volumes []*volume
 }
 
 // Pod is a pod that is bound, or is to be.
@@ -92,20 +97,21 @@ func (c *Cluster) account(p *Pod, sign int32) {
 }
 
 func (c *Cluster) accountHeld(s *Shape, n *Node, sign int32) {
-	n.othersUsed = sum(n.othersUsed, s.others, int64(sign))
+	held := n.held
+	held.others = sum(held.others, s.others, int64(sign))
 	for _, port := range s.ports {
 		if sign > 0 {
-			n.ports = append(n.ports, port)
+			held.ports = append(held.ports, port)
 		} else {
-			n.ports = without(n.ports, port)
+			held.ports = without(held.ports, port)
 		}
 	}
 	for _, v := range s.volumes {
 		switch users := c.adjust(v.users, n.host, sign, 0); {
 		case users == 0:
-			n.volumes = without(n.volumes, v)
+			held.volumes = without(held.volumes, v)
 		case users == 1 && sign > 0:
-			n.volumes = append(n.volumes, v)
+			held.volumes = append(held.volumes, v)
 		}
 	}
 }

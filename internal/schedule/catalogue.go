@@ -3,6 +3,8 @@
 package schedule
 
 import (
+	"slices"
+
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
 )
 
@@ -56,6 +58,8 @@ type Catalogue struct {
 	hostCount hostID
 	// names numbers those of the hosts. A reimaged node is another host of the same name.
 	names map[string]int
+	// labelKeys is sorted.
+	labelKeys []string
 
 	volumes          map[*state.Claim]*volume
 	partitions       []*partition
@@ -117,16 +121,21 @@ func (c *Catalogue) addShapes(sources []*state.PodShape) {
 			shape.affine = true
 		}
 	}
-	c.labelled = nil
+	c.mergeCounters(shapes)
+	// Only compiling needs these.
+	c.labelled, c.volumes, c.rulesBySpec, c.podSets, c.termsByKey, c.owners = nil, nil, nil, nil, nil, nil
 }
 
 // Shape is nil for one that the catalogue was not given, or that has no spec.
 func (c *Catalogue) Shape(shape *state.PodShape) *Shape { return c.shapes[shape] }
 
-// podCounter numbers a kind of pod that each cluster counts by node.
-type podCounter int32
+// LabelKeys lists the labels that it reads of a machine. The others may be left out.
+func (c *Catalogue) LabelKeys() []string { return c.labelKeys }
 
-func (c *Catalogue) newCounter() podCounter {
-	c.counterCount++
-	return podCounter(c.counterCount - 1) //nolint:gosec // There are fewer than there are pods.
+func (c *Catalogue) readLabels(keys ...string) {
+	for _, key := range keys {
+		if i, known := slices.BinarySearch(c.labelKeys, key); !known {
+			c.labelKeys = slices.Insert(c.labelKeys, i, key)
+		}
+	}
 }

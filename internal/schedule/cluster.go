@@ -29,12 +29,17 @@ type Cluster struct {
 	unusedLists [][]*Pod
 
 	// These are scratch space.
-	tallies    tallies
-	byDomain   []int32
+	tallies  tallies
+	byDomain []int32
+	// weights has a spread's, by the number of its domains.
+	weights    []float64
 	query      query
 	candidates []candidate
 	failed     Kinds
-	search     int
+	search     int32
+	preloading []podCounter
+	// preloaded is only there so that the compiler keeps the reads.
+	preloaded int64
 }
 
 // EmptyCluster has no nodes.
@@ -58,6 +63,7 @@ func (c *Cluster) Reset() {
 		c.counters[i] = presences[:0]
 	}
 	c.nodes, c.opened, c.listsInUse, c.scopesInUse = c.nodes[:0], c.opened[:0], nil, nil
+	c.search = 0
 	clear(c.byName)
 	clear(c.byHost)
 	clear(c.shortlists)
@@ -117,11 +123,12 @@ func (c *Cluster) Nodes() iter.Seq[*Node] { return slices.Values(c.nodes) }
 func (c *Cluster) Add(host *Host, salt uint64) *Node {
 	n := takeLast(&c.unusedNodes)
 	if n == nil {
-		n = new(Node)
+		n = &Node{held: &holdings{}}
 	}
-	*n = Node{Host: host, host: host.id, capacity: host.capacity, salt: salt, pods: takeLast(&c.unusedLists)}
+	*n = Node{Host: host, host: host.id, podSlots: host.podSlots, capacity: host.capacity, salt: salt, pods: takeLast(&c.unusedLists), held: n.held}
+	*n.held = holdings{ports: n.held.ports[:0], volumes: n.held.volumes[:0]}
 	if load := host.Load; load != nil {
-		n.used, n.othersUsed, n.ports = load.demand, load.others, slices.Clone(load.ports)
+		n.used, n.held.others, n.held.ports = load.demand, load.others, append(n.held.ports, load.ports...)
 	}
 	c.nodes = append(c.nodes, n)
 	c.byName = reaching(c.byName, host.nameID)

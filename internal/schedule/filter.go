@@ -84,7 +84,7 @@ func (c *Cluster) filterHeld(s *Shape, n *Node) Cause {
 }
 
 func (n *Node) portTaken(wanted state.HostPort) bool {
-	for _, taken := range n.ports {
+	for _, taken := range n.held.ports {
 		sameAddress := taken.IP == wanted.IP || taken.IP == "" || wanted.IP == ""
 		if taken.Port == wanted.Port && taken.Protocol == wanted.Protocol && sameAddress {
 			return true
@@ -96,7 +96,7 @@ func (n *Node) portTaken(wanted state.HostPort) bool {
 // lacks names a resource that the node has too little of. A request of zero always fits.
 func (n *Node) lacks(d *demand) string {
 	switch {
-	case int64(len(n.pods)) >= n.podSlots:
+	case len(n.pods) >= int(n.podSlots):
 		return state.ResourcePods
 	case d.cpu > 0 && d.cpu > n.cpu-n.used.cpu:
 		return state.ResourceCPU
@@ -109,7 +109,7 @@ func (n *Node) lacks(d *demand) string {
 
 func (n *Node) lacksOther(requests state.Resources) string {
 	for _, q := range requests {
-		if has := n.Host.Allocatable; len(has) > 0 && q.Milli > has.Get(q.Name)-n.othersUsed.Get(q.Name) {
+		if has := n.Host.Allocatable; len(has) > 0 && q.Milli > has.Get(q.Name)-n.held.others.Get(q.Name) {
 			return q.Name
 		}
 	}

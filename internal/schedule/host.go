@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"math"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
@@ -30,8 +32,9 @@ type Machine struct {
 // Host is a Machine in a catalogue. It does not change, so what a rule says of it is worked out once.
 type Host struct {
 	Machine
-	id     hostID
-	nameID int
+	id       hostID
+	nameID   int
+	podSlots int32
 	capacity
 }
 
@@ -40,7 +43,7 @@ type hostID int32
 
 // capacity is what a host has for pods.
 type capacity struct {
-	cpu, memory, podSlots int64
+	cpu, memory int64
 	// perCPU and perMemory spare each score two divisions.
 	perCPU, perMemory float64
 }
@@ -51,7 +54,8 @@ func (c *Catalogue) NewHost(machine Machine) *Host {
 	if _, known := c.names[machine.Name]; !known {
 		c.names[machine.Name] = len(c.names)
 	}
-	host := &Host{Machine: machine, id: c.hostCount, nameID: c.names[machine.Name], capacity: capacityOf(&machine)}
+	host := &Host{Machine: machine, id: c.hostCount, nameID: c.names[machine.Name]}
+	host.measure()
 	c.hostCount++
 	for _, p := range c.partitions {
 		p.classify(host)
@@ -59,18 +63,18 @@ func (c *Catalogue) NewHost(machine Machine) *Host {
 	return host
 }
 
-func capacityOf(machine *Machine) capacity {
+func (h *Host) measure() {
 	allocatable := func(resource string) int64 {
-		if milli, stated := machine.Allocatable.Lookup(resource); stated {
+		if milli, stated := h.Allocatable.Lookup(resource); stated {
 			return min(milli, unlimited)
 		}
 		return unlimited
 	}
-	c := capacity{cpu: allocatable(state.ResourceCPU), memory: allocatable(state.ResourceMemory), podSlots: allocatable(state.ResourcePods) / 1000}
-	if machine.Load != nil {
-		c.podSlots -= machine.Load.pods
+	h.cpu, h.memory = allocatable(state.ResourceCPU), allocatable(state.ResourceMemory)
+	h.perCPU, h.perMemory = 1/float64(max(1, h.cpu)), 1/float64(max(1, h.memory))
+	slots := allocatable(state.ResourcePods) / 1000
+	if h.Load != nil {
+		slots -= h.Load.pods
 	}
-	c.perCPU = 1 / float64(max(1, c.cpu))
-	c.perMemory = 1 / float64(max(1, c.memory))
-	return c
+	h.podSlots = int32(min(max(slots, 0), math.MaxInt32)) //nolint:gosec // It is clamped.
 }

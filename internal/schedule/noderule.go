@@ -54,7 +54,11 @@ func (c *Catalogue) ruleOf(spec *state.PodSpec) *nodeRule {
 }
 
 func (c *Catalogue) rule(selector state.Labels, affinity *corev1.NodeAffinity, tolerations []corev1.Toleration) *nodeRule {
-	key := string(selector) + affinity.String()
+	key := string(selector) + "\n"
+	if affinity != nil {
+		encoded, _ := affinity.Marshal() // It has no field that can fail.
+		key += "affinity " + string(encoded)
+	}
 	for _, t := range tolerations {
 		key += "\n" + t.Key + " " + string(t.Operator) + " " + t.Value + " " + string(t.Effect)
 	}

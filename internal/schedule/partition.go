@@ -15,17 +15,18 @@ type partition struct {
 	examples []*Host
 }
 
-func (c *Catalogue) partition(name string, describe func(*Host) (string, bool)) *partition {
+func (c *Catalogue) partition(name string, keys []string, describe func(*Host) (string, bool)) *partition {
 	if c.partitionsByName[name] == nil {
 		c.partitionsByName[name] = &partition{describe: describe, classes: map[string]int32{}, examples: []*Host{noDomain: nil}}
 		c.partitions = append(c.partitions, c.partitionsByName[name])
+		c.readLabels(keys...)
 	}
 	return c.partitionsByName[name]
 }
 
 // topology has a class for each value of the label.
 func (c *Catalogue) topology(key string) *partition {
-	return c.partition("topology "+key, func(h *Host) (string, bool) { return h.Labels.Lookup(key) })
+	return c.partition("topology "+key, []string{key}, func(h *Host) (string, bool) { return h.Labels.Lookup(key) })
 }
 
 // lookalikes has a class for each combination of taints, these labels and, if asked for, the name.
@@ -34,7 +35,7 @@ func (c *Catalogue) lookalikes(keys []string, byName bool) *partition {
 	if byName {
 		name = "name and " + name
 	}
-	return c.partition(name, func(h *Host) (string, bool) {
+	return c.partition(name, keys, func(h *Host) (string, bool) {
 		var parts []string
 		if byName {
 			parts = append(parts, h.Name)

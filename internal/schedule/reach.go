@@ -35,7 +35,7 @@ func (s *Shape) Ties() []Tie {
 	}
 	for _, terms := range [][]*term{s.affinity, s.antiAffinity, s.preferences} {
 		for _, t := range terms {
-			ties = append(ties, Tie(t.pods.counter))
+			ties = append(ties, Tie(t.selected))
 		}
 	}
 	for _, constraints := range [][]spreadConstraint{s.spread, s.softSpread} {

@@ -70,10 +70,14 @@ func (c *Cluster) keepSorted(l *shortlist) {
 		byEmptiness = append(byEmptiness, candidate{node: n, score: emptiness})
 	}
 	slices.SortFunc(byEmptiness, func(a, b candidate) int {
-		if a.score != b.score {
-			return cmp.Compare(a.score, b.score)
+		switch {
+		case a.score < b.score:
+			return -1
+		case a.score > b.score:
+			return 1
+		default:
+			return cmp.Compare(a.node.salt, b.node.salt)
 		}
-		return cmp.Compare(a.node.salt, b.node.salt)
 	})
 	for i := range byEmptiness {
 		l.nodes[i] = byEmptiness[i].node
@@ -114,11 +118,18 @@ func (c *Cluster) feasible(s *Shape, draw uint64) ([]candidate, Kinds) {
 
 // sample looks at the last node, at one of the two before it, at one of the four before those, and so on.
 func (c *Cluster) sample(q *query, nodes []*Node, draw uint64) {
+	picked := make([]*Node, 0, 16)
 	for stretch := uint64(1); len(nodes) > 0; stretch *= 2 {
 		size := min(int(stretch), len(nodes))
 		first := len(nodes) - size
-		c.consider(q, nodes[first+int(fraction(draw, stretch)*float64(size))])
+		picked = append(picked, nodes[first+int(fraction(draw, stretch)*float64(size))])
 		nodes = nodes[:first]
+	}
+	for _, n := range picked {
+		c.preloaded += n.preload()
+	}
+	for _, n := range picked {
+		c.consider(q, n)
 	}
 }
 

@@ -11,7 +11,7 @@ func (c *Cluster) scoreSpread(s *Shape, candidates []candidate) {
 		constraint := &s.softSpread[i]
 		counts, domains := c.zeroCounts(constraint.topology, candidates)
 		c.addCounts(counts, constraint, c.counters[constraint.counter(s)])
-		weight := math.Log(float64(domains + 2))
+		weight := c.weightAmong(domains)
 		for j := range candidates {
 			if domain := constraint.topology.of(candidates[j].node.host); domain != noDomain {
 				candidates[j].raw += float64(counts[domain])*weight + float64(constraint.maxSkew-1)
@@ -32,6 +32,13 @@ func (c *Cluster) scoreSpread(s *Shape, candidates []candidate) {
 	}
 	scale := weightSpread * maxScore / highest
 	addScores(candidates, (highest+lowest)*scale, -scale)
+}
+
+func (c *Cluster) weightAmong(domains int) float64 {
+	for len(c.weights) <= domains {
+		c.weights = append(c.weights, math.Log(float64(len(c.weights)+2)))
+	}
+	return c.weights[domains]
 }
 
 // zeroCounts has a count for each domain, and says in how many the candidates are. Only those begin at zero, and may be read.

@@ -43,6 +43,9 @@ func (c *Catalogue) volume(mount Mount) *volume {
 	if v.bound != nil && v.bound.NodeAffinity != nil {
 		v.rule = c.rule("", &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: v.bound.NodeAffinity}, nil)
 	}
+	if v.bound != nil && v.bound.Zones != "" {
+		c.readLabels(zoneLabels()...)
+	}
 	c.volumes[claim] = v
 	return v
 }
@@ -142,7 +145,7 @@ func (c *Cluster) filterVolumes(s *Shape, n *Node) Cause {
 func (n *Node) overAttachLimit(s *Shape, limit state.AttachLimit) bool {
 	added := s.ephemeralOf(limit.Driver)
 	for _, v := range s.volumes {
-		if v.driver() == limit.Driver && !slices.Contains(n.volumes, v) {
+		if v.driver() == limit.Driver && !slices.Contains(n.held.volumes, v) {
 			added++
 		}
 	}
@@ -150,7 +153,7 @@ func (n *Node) overAttachLimit(s *Shape, limit state.AttachLimit) bool {
 		return false
 	}
 	attached := 0
-	for _, v := range n.volumes {
+	for _, v := range n.held.volumes {
 		if v.driver() == limit.Driver {
 			attached++
 		}
@@ -171,10 +174,14 @@ func (s *Shape) ephemeralOf(driver string) int {
 	return count
 }
 
+func zoneLabels() []string {
+	return []string{corev1.LabelTopologyZone, corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion}
+}
+
 // inZones holds a volume's zone and region labels against a node's. It returns the first that is not met.
 func inZones(h *Host, volumeLabels state.Labels) (unmet string, ok bool) {
 	newer := map[string]string{corev1.LabelFailureDomainBetaZone: corev1.LabelTopologyZone, corev1.LabelFailureDomainBetaRegion: corev1.LabelTopologyRegion}
-	if h.Labels.First(corev1.LabelTopologyZone, corev1.LabelTopologyRegion, corev1.LabelFailureDomainBetaZone, corev1.LabelFailureDomainBetaRegion) == "" {
+	if h.Labels.First(zoneLabels()...) == "" {
 		return "", true
 	}
 	for key, values := range volumeLabels.All() {

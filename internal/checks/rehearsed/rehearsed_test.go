@@ -259,6 +259,17 @@ func TestRehearsalOfOutagesAndLosses(t *testing.T) {
 		{Name: "a socket is no data", Build: writesTo("StatefulSet", "/opt/agent/agent.sock")},
 		{Name: "logs are no data", Build: writesTo("StatefulSet", "/var/log/store")},
 		{Name: "a DaemonSet's files are no data", Build: writesTo("DaemonSet", "/srv/catalog")},
+		{Name: "an old disk names its zone and region by labels, which new nodes have too", Says: []string{finishes}, Build: func(w *world) {
+			for _, n := range w.Nodes {
+				n.Labels[corev1.LabelTopologyZone], n.Labels[corev1.LabelTopologyRegion] = "westeurope-1", "westeurope"
+			}
+			app := w.App("StatefulSet", "data", "store", w.Nodes...)
+			app.Budget("max 1")
+			for _, pod := range app.Pods {
+				volume := fixture.Claim(w.Scenario, "data", pod.Name, pod)
+				volume.Labels = map[string]string{corev1.LabelFailureDomainBetaZone: "westeurope-1", corev1.LabelFailureDomainBetaRegion: "westeurope"}
+			}
+		}},
 		{Name: "a local volume", Want: []string{"warning rehearsal/data_loss data/store"}, Says: []string{finishes, "/mnt/nvme"}, Build: func(w *world) {
 			app := w.App("StatefulSet", "data", "store", w.Nodes...)
 			app.Budget("max 1")

@@ -23,20 +23,12 @@ type image struct {
 	labels, common state.Labels
 	taints         []state.Taint
 	fates          map[string]fate
-	// made has the labels of the nodes that it has made, for all the upgrades of the pool.
-	made map[likeness]state.Labels
 }
 
 // fresh describes a new or reimaged node.
 type fresh struct {
 	name, zone string
 	luck
-}
-
-// likeness is a fresh node, and the node that it is modelled on.
-type likeness struct {
-	fresh
-	like *model.Node
 }
 
 func (p *Pool) imageIn(setting *schedule.Setting) *image {
@@ -54,7 +46,7 @@ func (p *Pool) Inherit(before *Pool) {
 }
 
 func newImage(pool *Pool, setting *schedule.Setting) *image {
-	i := &image{pool: pool, setting: setting, copies: pool.Settings.Strategy == Engine, common: commonLabels(pool.Nodes), fates: map[string]fate{}, made: map[likeness]state.Labels{}}
+	i := &image{pool: pool, setting: setting, copies: pool.Settings.Strategy == Engine, common: commonLabels(pool.Nodes), fates: map[string]fate{}}
 	if pool.Azure == nil {
 		i.labels, i.taints = pool.addedLabels, commonTaints(pool.Nodes)
 		return i
@@ -124,19 +116,15 @@ func (i *image) current(n *model.Node) schedule.Machine {
 	return machine
 }
 
-// machine is a fresh node. old is the one that it replaces, or nil for an extra one.
-func (i *image) machine(node fresh, old *model.Node) schedule.Machine {
-	like := cmp.Or(old, i.nodeIn(node.zone))
+// machine is a fresh node. old is the one that it replaces, or nil for an extra one. Of its labels it has those with the keys.
+func (i *image) machine(node fresh, old *model.Node, keys []string) schedule.Machine {
+	like := i.modelFor(node, old)
 	if like == nil {
 		return i.unseenMachine(node)
 	}
 	machine := i.setting.Machine(like.Node)
 	machine.Name = node.name
-	key := likeness{node, like}
-	if i.made[key] == "" {
-		i.made[key] = i.freshLabels(like, node)
-	}
-	machine.Labels = i.made[key]
+	machine.Labels = i.freshLabels(like, node, keys)
 	machine.Taints = i.taints
 	if i.copies {
 		machine.Taints = state.Filter(like.Taints, state.Taint.Lasts)
@@ -144,11 +132,14 @@ func (i *image) machine(node fresh, old *model.Node) schedule.Machine {
 	return machine
 }
 
-// nodeIn is a node to copy: a Ready one of that zone, if there is one.
-func (i *image) nodeIn(zone string) *model.Node {
+// modelFor is the node to copy: the old one, or else a Ready one of the zone if there is one.
+func (i *image) modelFor(node fresh, old *model.Node) *model.Node {
+	if old != nil {
+		return old
+	}
 	var like *model.Node
 	for _, n := range i.pool.Nodes {
-		if n.Ready && n.Zone == zone {
+		if n.Ready && n.Zone == node.zone {
 			return n
 		}
 		like = cmp.Or(like, n)
@@ -166,8 +157,8 @@ func (i *image) unseenMachine(node fresh) schedule.Machine {
 	return schedule.Machine{Name: node.name, Labels: state.NewLabels(labels).With(i.labels), Taints: i.taints}
 }
 
-// Machines lists the nodes that the pool has, and one of each kind that it can get.
-func (p *Pool) Machines(setting *schedule.Setting) []schedule.Machine {
+// Machines lists the nodes that the pool has, and one of each kind that it can get. The keys are the labels that matter.
+func (p *Pool) Machines(setting *schedule.Setting, keys []string) []schedule.Machine {
 	i := p.imageIn(setting)
 	var all []schedule.Machine
 	for _, n := range p.members {
@@ -178,7 +169,7 @@ func (p *Pool) Machines(setting *schedule.Setting) []schedule.Machine {
 	}
 	for _, zone := range p.Zones {
 		for _, l := range []luck{{mayGo: true, assumed: true}, {assumed: true}, {}} {
-			all = append(all, i.machine(fresh{p.Name + "-new", zone, l}, nil))
+			all = append(all, i.machine(fresh{p.Name + "-new", zone, l}, nil, keys))
 		}
 	}
 	return all

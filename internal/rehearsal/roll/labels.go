@@ -82,14 +82,21 @@ func (i *image) onAllAlike(key string) bool {
 	return slices.Contains(slices.Collect(maps.Values(lacking)), false)
 }
 
-func (i *image) freshLabels(like *model.Node, node fresh) state.Labels {
+func (i *image) freshLabels(like *model.Node, node fresh, keys []string) state.Labels {
 	labels := map[string]string{}
-	for key, value := range like.Labels.All() {
+	for _, key := range keys {
+		if value, own := i.labels.Lookup(key); own {
+			labels[key] = value
+			continue
+		}
+		value, set := like.Labels.Lookup(key)
+		if !set {
+			continue
+		}
 		if f := i.fateOf(key); f == stays || f == mayGo && node.mayGo || f == assumed && node.assumed {
 			labels[key] = i.freshValue(key, value, like, node)
 		}
 	}
-	maps.Insert(labels, i.labels.All())
 	return state.NewLabels(labels)
 }
 
@@ -112,7 +119,7 @@ func (i *image) freshValue(key, value string, like *model.Node, node fresh) stri
 
 // alteredLabels lists those of the keys that a node has, and will lack or have another value of once it is reimaged.
 func (i *image) alteredLabels(old *model.Node, keys []string, l luck) (lost, changed state.Labels) {
-	after := i.freshLabels(old, fresh{old.Name, old.Zone, l})
+	after := i.freshLabels(old, fresh{old.Name, old.Zone, l}, keys)
 	wanted := old.Labels.Without(func(key, _ string) bool { return !slices.Contains(keys, key) })
 	lost = wanted.Without(func(key, _ string) bool { return after.Has(key) })
 	changed = wanted.Without(func(key, value string) bool { return !after.Has(key) || after.Get(key) == value })

@@ -51,7 +51,7 @@ func (u *Upgrade) newPlay(choices choice.Choices) *play {
 		turns += 2 * (len(pool.Old) + pool.Settings.Batch) // A node has one for its drain, and one for its deletion.
 	}
 	p := &play{Upgrade: u, choices: &choices, luck: l, run: &Run{Choices: choices}, turns: make([]Turn, 1, turns)}
-	p.keepsTimeline = choices.Number == 0 && choices.Overrides == nil
+	p.keepsTimeline = choices.Number == 0 && choices.Overrides == nil && !u.loadLasts
 	p.world = u.Input.NewWorld(p.choices, groups)
 	return p
 }
@@ -98,14 +98,15 @@ func (p *play) roll(rollers []*roller) {
 		r.record.began = p.world.Now()
 		p.run.Records = append(p.run.Records, r.record)
 	}
+	storage := make([]*roller, 0, len(rollers))
 	for rollers = advance(rollers); len(rollers) > 0; rollers = advance(rollers) {
 		next, more := p.world.Next()
-		due, timeout := firstToTimeOut(rollers)
+		due, timeout := firstToTimeOut(rollers, storage)
 		switch {
 		case !more && yield(rollers):
 		case !more && rollers[0].Settings.Strategy != Engine:
 			p.unblock(rollers)
-		case due != nil && (!more || timeout < next):
+		case len(due) > 0 && (!more || timeout < next):
 			p.world.AdvanceTo(timeout)
 			p.timeOut(due)
 		default:

@@ -32,7 +32,7 @@ type Record struct {
 	Pool string
 	// Duration is as if every obstacle were fixed.
 	Duration time.Duration
-	// Timeline is kept only of the likeliest scenario.
+	// Timeline is kept only of the likeliest scenario, and not where the load lasts.
 	Timeline   []Step
 	SurgeZones []string
 	// Quarantined counts nodes, in a play that leaves obstacles unfixed. Stopped is set when they were too many.

@@ -61,6 +61,7 @@ func (p *play) newRoller(pool *Pool, f *factory) *roller {
 		p.world.Join(f.newMachine(m, p.luck))
 		r.old = append(r.old, m)
 	}
+	r.record.drained = make([]string, 0, len(r.old)+pool.Settings.Batch)
 	r.orderNodes()
 	r.steps = r.strategy()
 	return r
@@ -196,7 +197,7 @@ func (r *roller) drain(nodes []*member) {
 	if len(nodes) == 0 {
 		return
 	}
-	var targets []sim.Target
+	targets := make([]sim.Target, 0, len(nodes))
 	for _, m := range nodes {
 		targets = append(targets, sim.Target{Node: m.name, Turn: r.turnOf(m)})
 		r.record.drained = append(r.record.drained, m.name)

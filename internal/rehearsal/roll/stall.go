@@ -23,11 +23,13 @@ func (r *roller) deadline() (time.Duration, bool) {
 	}
 }
 
-func firstToTimeOut(rollers []*roller) (due []*roller, first time.Duration) {
+// firstToTimeOut lists them in the storage that it is given.
+func firstToTimeOut(rollers, storage []*roller) (due []*roller, first time.Duration) {
+	due = storage[:0]
 	for _, r := range rollers {
 		switch at, has := r.deadline(); {
 		case !has:
-		case due == nil, at < first:
+		case len(due) == 0, at < first:
 			due, first = append(due[:0], r), at
 		case at == first:
 			due = append(due, r)

@@ -1,7 +1,6 @@
 package roll
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,6 +17,8 @@ type Upgrade struct {
 	Parallel bool
 
 	pools []*Pool
+	// loadLasts is set when it plays a few pods alone, and so shows nothing of how long a node takes.
+	loadLasts bool
 	// factories has one for each pool.
 	factories []*factory
 }
@@ -47,9 +48,10 @@ const (
 
 // NewUpgrade takes pools and pods that nothing else in the cluster can affect.
 func NewUpgrade(c *sim.Cluster, pools []*Pool, members []sim.Member, load Load, parallel bool) *Upgrade {
-	u := &Upgrade{Parallel: parallel, pools: pools}
+	u := &Upgrade{Parallel: parallel, pools: pools, loadLasts: load.Lasts}
 	var nodes []sim.Node
 	for place, p := range pools {
+		nodes = slices.Grow(nodes, len(p.members))
 		f := &factory{image: p.imageIn(c.Setting), load: load, subject: choice.Subject(0).Child(place), hosts: map[fresh]*schedule.Host{}}
 		u.factories = append(u.factories, f)
 		for place, n := range p.members {
@@ -79,8 +81,8 @@ func (u *Upgrade) With(pools []*Pool) *Upgrade {
 func (f *factory) newMachine(m *member, l luck) sim.Machine {
 	node := fresh{m.name, m.zone, l}
 	if f.hosts[node] == nil {
-		machine := f.machine(node, m.source)
-		if like := cmp.Or(m.source, f.nodeIn(m.zone)); like != nil && f.load.Lasts {
+		machine := f.machine(node, m.source, f.input.LabelKeys())
+		if like := f.modelFor(node, m.source); like != nil && f.load.Lasts {
 			machine.Load = f.load.ByNode[like.Name]
 		}
 		f.hosts[node] = f.input.NewHost(machine)

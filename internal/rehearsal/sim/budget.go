@@ -62,29 +62,32 @@ func (b *budget) finish(edited state.Edited) {
 type budgetState struct {
 	*budget
 	// healthy counts its Ready pods, and leaving its terminating ones.
-	healthy, leaving int
+	healthy, leaving int32
 	// needed is how many must be healthy, besides the credited. It means nothing unless the budget opens at some number.
-	needed int
+	needed int32
 	opens  bool
 	// lenient is set on a budget that is taken to be fixed. It lets its pods go one at a time.
-	lenient bool
-	// refused lists the pods whose eviction it has refused.
-	refused  []*pod
+	lenient  bool
 	retrying bool
-	room     Room
+	// refused lists the pods whose eviction it has refused.
+	refused []*pod
+	room    Room
 }
 
 func (b *budget) begin(refused []*pod) budgetState {
 	needed, opens := eviction.Needs(b.Budget, b.expected)
-	return budgetState{budget: b, needed: needed - b.credited, opens: opens, lenient: b.waived, refused: refused[:0], room: Ample()}
+	return budgetState{budget: b, needed: small(needed - b.credited), opens: opens, lenient: b.waived, refused: refused[:0], room: Ample()}
 }
+
+// small keeps a count within 32 bits, with room to add two of them.
+func small(count int) int32 { return int32(min(max(count, -1<<30), 1<<30)) } //nolint:gosec // It is clamped.
 
 // Room is how near a budget came to blocking a drain.
 type Room struct {
-	// Fitting is the fewest nodes that could take one of its pods. It is zero too for a pod that had to wait for a quota.
-	Fitting int
 	// Waited is the largest share of a drain's timeout for which it kept a pod.
 	Waited float64
+	// Fitting is the fewest nodes that could take one of its pods. It is zero too for a pod that had to wait for a quota.
+	Fitting int32
 	// Crowded is set when other pods have left it at most one node.
 	Crowded bool
 }
@@ -101,7 +104,7 @@ func (r Room) Less(other Room) bool {
 }
 
 // Ample is the room of a budget that never came near.
-func Ample() Room { return Room{Fitting: math.MaxInt} }
+func Ample() Room { return Room{Fitting: math.MaxInt32} }
 
 // Margin is a budget with its room.
 type Margin struct {
@@ -122,7 +125,7 @@ func (w *World) Tight() []Margin {
 
 func (w *World) noteFitting(p *pod, nodes int) {
 	if b := w.budgetOf(p); b != nil {
-		b.room.Fitting = min(b.room.Fitting, nodes)
+		b.room.Fitting = min(b.room.Fitting, small(nodes))
 		full := p.failed & schedule.KindsOf(schedule.Resources, schedule.HostPort, schedule.VolumeLimit)
 		b.room.Crowded = b.room.Crowded || nodes <= 1 && full != 0
 	}
@@ -140,21 +143,21 @@ func (b *budgetState) allowed() int {
 	if !b.opens {
 		return 0
 	}
-	return b.healthy - b.needed
+	return int(b.healthy - b.needed)
 }
 
 // allows follows the API server's rules, with the status that the disruption controller would have written.
 func (b *budgetState) allows(p *pod) bool {
 	room := b.allowed()
 	switch {
-	case room > 0, b.lenient && b.healthy >= b.reachable:
+	case room > 0, b.lenient && int(b.healthy) >= b.reachable:
 		return true
 	case p.phase == ready:
 		return false
 	case p.generation == 0 && p.initial != nil && p.initial.Phase == state.PhasePending:
 		return true
 	default:
-		desired := b.healthy + b.credited - room
+		desired := int(b.healthy) + b.credited - room
 		undisrupted := room == 0 && desired > 0
 		return undisrupted || b.UnhealthyPolicy == state.AlwaysAllow
 	}

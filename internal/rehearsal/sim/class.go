@@ -122,7 +122,7 @@ func (c *classifier) classOf(member Member) *podClass {
 func (c *classifier) newClass(pod *state.PodShape, w *workload, b *budget, own prerequisites) *podClass {
 	class := &podClass{source: pod, workload: w, workloadID: w.id, budget: b, prerequisites: c.none, comeback: comebackOf(pod)}
 	class.next = class
-	class.graceSeconds = int32(seconds(pod.GraceSeconds) / time.Second) //nolint:gosec // It is at most longestWait.
+	class.graceSeconds = small(int(seconds(pod.GraceSeconds) / time.Second))
 	if b != nil {
 		class.budgetID = b.id
 	}
@@ -142,7 +142,7 @@ func (c *classifier) workloadOf(member Member) *workload {
 	return c.workloadsByRef[ref]
 }
 
-func nextID[T any](all []T) int32 { return int32(len(all)) } //nolint:gosec // A cluster has far fewer.
+func nextID[T any](all []T) int32 { return small(len(all)) }
 
 func (c *classifier) budgetOf(g *model.PodGroup) *budget {
 	if len(g.Budgets) != 1 {

@@ -30,31 +30,32 @@ type Drain struct {
 	pods             []*pod
 	// left counts those that are not gone.
 	left int
-	// refusers lists the budgets that have refused one of the pods.
-	refusers []*budgetState
+	// refusers has the ids of the budgets that have refused one of the pods.
+	refusers []int32
 }
 
 // Drain cordons the nodes, and begins to evict. It lists the pods once, as kubectl does: one that lands on a node later is not evicted.
 func (w *World) Drain(targets []Target, settings DrainSettings) *Drain {
 	d := &Drain{DrainSettings: settings, world: w, began: w.now, lastMoved: w.now}
+	listed := w.listed[:0]
 	for _, target := range targets {
 		w.Cordon(target.Node)
 		for _, bound := range w.cluster.Node(target.Node).Pods() {
 			if p := w.pods[bound.ID]; p.class.comeback != withItsNode {
 				p.turn, p.drain = target.Turn, d
-				d.pods = append(d.pods, p)
+				listed = append(listed, p)
 			}
 		}
 	}
-	d.left = len(d.pods)
+	w.listed, d.pods, d.left = listed, slices.Clone(listed), len(listed)
 	w.sortEvictions(d.pods)
-	for _, p := range d.pods {
+	for p := range preloaded(w, d.pods, itself) {
 		w.evict(p)
 		if p.phase < terminating {
-			d.refusers = append(d.refusers, w.budgetOf(p))
+			d.refusers = append(d.refusers, p.class.budgetID)
 		}
 	}
-	slices.SortFunc(d.refusers, func(a, b *budgetState) int { return cmp.Compare(a.id, b.id) })
+	slices.Sort(d.refusers)
 	d.refusers = slices.Compact(d.refusers)
 	return d
 }
@@ -88,7 +89,8 @@ func (d *Drain) kept(b *budgetState) *pod {
 // Yield has each budget that is taken to be fixed let one pod go, and reports whether one did.
 func (d *Drain) Yield() bool {
 	yielded := false
-	for _, b := range d.refusers {
+	for _, id := range d.refusers {
+		b := &d.world.budgetStates[id]
 		if p := d.kept(b); p != nil && b.lenient {
 			d.world.terminate(p)
 			yielded = true
@@ -138,10 +140,14 @@ type Blockage struct {
 // Blockages is for a drain that has timed out, or for which nothing more will happen.
 func (d *Drain) Blockages() []Blockage {
 	var all []Blockage
-	for _, b := range d.refusers {
+	for _, id := range d.refusers {
+		b := &d.world.budgetStates[id]
+		if b.lenient || b.leaving == 0 && d.kept(b) == nil {
+			continue
+		}
 		own := d.podsOf(b)
 		p := cmp.Or(d.kept(b), d.evictedTooLate(own))
-		if b.lenient || p == nil {
+		if p == nil {
 			continue
 		}
 		blockage := Blockage{Budget: b.Ref(), Pod: p.name(), At: p.turn, budget: b}

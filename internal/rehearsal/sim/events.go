@@ -59,14 +59,12 @@ func (q *eventQueue) next() (time.Duration, bool) {
 }
 
 // takeDue hands over the events up to now, those that handling them adds included.
-func (q *eventQueue) takeDue(now time.Duration, handle func(event)) {
+func (q *eventQueue) takeDue(now time.Duration, handle func([]event)) {
 	for at, more := q.next(); more && at <= now; at, more = q.next() {
 		last := len(q.instants) - 1
 		events := q.instants[last].events
 		q.instants = q.instants[:last]
-		for _, e := range events {
-			handle(e)
-		}
+		handle(events)
 		q.spent = append(q.spent, events[:0])
 	}
 }

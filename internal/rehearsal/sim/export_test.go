@@ -31,7 +31,7 @@ func (w *World) BrokenInvariant() string {
 		}
 	}
 	for i, b := range w.budgetStates {
-		if b.healthy != healthy[i] {
+		if int(b.healthy) != healthy[i] {
 			return fmt.Sprintf("budget %s counts %d of %d Ready pods", b.Name, b.healthy, healthy[i])
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"weak"
 
-	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/admission"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/model"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/rehearsal/choice"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/schedule"
@@ -19,7 +18,7 @@ type Cluster struct {
 	// Model gives the joins, which no edit changes. Edited gives what edits have asked for since.
 	Model     *model.Model
 	Edited    state.Edited
-	Admission *admission.Rules
+	Admission Admission
 	Setting   *schedule.Setting
 	Services  Services
 	Pulls     model.FailedPulls
@@ -90,6 +89,7 @@ func NewInput(c *Cluster, nodes []Node, members []Member) *Input {
 	}
 	classes.addDaemonSets()
 	in.catalogue = classes.compileShapes()
+	in.nodes = make([]initialNode, 0, len(nodes))
 	for _, n := range nodes {
 		in.nodes = append(in.nodes, initialNode{Machine{Host: in.NewHost(n.Machine), Subject: n.Subject}, n.Cordoned})
 	}
@@ -114,6 +114,9 @@ func NewInput(c *Cluster, nodes []Node, members []Member) *Input {
 func (in *Input) NewHost(machine schedule.Machine) *schedule.Host {
 	return in.catalogue.NewHost(machine)
 }
+
+// LabelKeys lists the labels that its worlds read of a machine.
+func (in *Input) LabelKeys() []string { return in.catalogue.LabelKeys() }
 
 // nameSubjects goes by each pod's place on its node, so that pods elsewhere change nothing. A workload goes by its first pod.
 func (in *Input) nameSubjects() {

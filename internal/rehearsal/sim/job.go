@@ -4,7 +4,7 @@ import "github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
 
 // jobState is what evictions have cost a Job.
 type jobState struct {
-	failures, failedIndexes int
+	failures, failedIndexes int32
 	failed                  bool
 }
 
@@ -21,8 +21,8 @@ func (w *World) countFailure(p *pod) {
 		p.givenUp = true
 		s.failedIndexes++
 	}
-	tooManyIndexes := job.MaxFailedIndexes != nil && s.failedIndexes > *job.MaxFailedIndexes
-	if job.OnDisruption == state.DisruptionFailsJob || s.failures > job.Retries || tooManyIndexes {
+	tooManyIndexes := job.MaxFailedIndexes != nil && int(s.failedIndexes) > *job.MaxFailedIndexes
+	if job.OnDisruption == state.DisruptionFailsJob || int(s.failures) > job.Retries || tooManyIndexes {
 		s.failed = true
 		w.endJob(p.class.workload)
 	}

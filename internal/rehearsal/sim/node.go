@@ -36,7 +36,7 @@ func (w *World) Cordon(node string) {
 // Delete removes a node, and kills the pods that it still has.
 func (w *World) Delete(node string, turn Turn) {
 	n := w.cluster.Node(node)
-	var left []*pod
+	left := make([]*pod, 0, len(n.Pods()))
 	for _, bound := range n.Pods() {
 		left = append(left, w.pods[bound.ID])
 	}

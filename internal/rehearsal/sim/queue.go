@@ -81,7 +81,7 @@ func (w *World) placePending() {
 	for round := w.queue.takeRound(); len(round) > 0; round = w.queue.takeRound() {
 		// Replicas fail alike, until some pod is placed.
 		hopeless := map[*schedule.Shape]schedule.Kinds{}
-		for _, p := range round {
+		for p := range preloaded(w, round, itself) {
 			failed, known := hopeless[p.Shape]
 			if !known && w.place(p) {
 				clear(hopeless)

@@ -9,9 +9,16 @@ import (
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
 )
 
+// Admission is a state's rules, with what they have made of each group's replacement.
+type Admission struct {
+	*admission.Rules
+	replaced map[*model.PodGroup]admission.Result
+}
+
 // NewAdmission reads the rules of st, which may be the model's after edits. The control plane is upgraded first, so its version is the target.
-func NewAdmission(m *model.Model, st *state.State) *admission.Rules {
-	return admission.New(st, admission.Server{Version: cmp.Or(m.Target.Version, m.Current), Platform: m.Platform, Expressions: m.Expressions})
+func NewAdmission(m *model.Model, st *state.State) Admission {
+	server := admission.Server{Version: cmp.Or(m.Target.Version, m.Current), Platform: m.Platform, Expressions: m.Expressions}
+	return Admission{Rules: admission.New(st, server), replaced: map[*model.PodGroup]admission.Result{}}
 }
 
 // Replacement is the pod that comes when one of the group goes, with the reasons for which it is refused.
@@ -29,11 +36,16 @@ func (c *Cluster) replace(g *model.PodGroup) admission.Result {
 	if g.Spec == nil {
 		return admission.Result{Pod: g.PodShape}
 	}
+	if result, known := c.Admission.replaced[g]; known {
+		return result
+	}
 	origin := admission.Origin{Running: g.PodShape, Template: c.Model.TemplateOf(g.PodShape), MayBeMutated: c.Model.MayBeMutated(g.PodShape)}
 	for _, pod := range g.Pods {
 		origin.Created = state.Latest(origin.Created, pod.Created)
 	}
-	return c.Admission.Replace(origin)
+	result := c.Admission.Replace(origin)
+	c.Admission.replaced[g] = result
+	return result
 }
 
 // NewPod is the pod that a workload's template gives, with the reasons for which it is refused. It is nil without a template.

@@ -43,8 +43,11 @@ type World struct {
 	discounted time.Duration
 	// work counts what the play has cost, in pods loaded.
 	work int
-	// arrivals is scratch space.
+
+	// These are scratch space.
 	arrivals []arrival
+	listed   []*pod
+	ahead    preloader
 }
 
 // Machine is a node that can join a world.
@@ -99,6 +102,7 @@ func (in *Input) emptyWorld() *World {
 	w.cluster, w.pods, w.unsettled = ended.cluster, ended.pods[:0], ended.unsettled[:0]
 	w.workloadStates, w.budgetStates = ended.workloadStates, ended.budgetStates
 	w.events.spent, w.arrivals = ended.events.spent, ended.arrivals
+	w.coming, w.listed, w.queue.active, w.queue.round = ended.coming[:0], ended.listed, ended.queue.active[:0], ended.queue.round
 	return w
 }
 
@@ -165,7 +169,7 @@ func (w *World) AdvanceTo(at time.Duration) {
 // React plays out all that happens at this instant.
 func (w *World) React() {
 	for {
-		w.events.takeDue(w.now, w.handle)
+		w.events.takeDue(w.now, w.handleAll)
 		w.placePending()
 		if w.in.AfterStep != nil {
 			w.in.AfterStep(w)
@@ -181,6 +185,12 @@ func (w *World) Settle() {
 	w.React()
 	for at, more := w.Next(); more; at, more = w.Next() {
 		w.AdvanceTo(at)
+	}
+}
+
+func (w *World) handleAll(events []event) {
+	for e := range preloaded(w, events, func(e event) *pod { return e.pod }) {
+		w.handle(e)
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 // objects holds every copy of every Kubernetes object.
 type objects struct {
 	first map[state.Ref]*objectCopy
+	// inOrder has those as they were read. What is near in a file is then near in memory, and is worked through far sooner.
+	inOrder []*objectCopy
 	// repeated lists the objects that have more than one copy.
 	repeated []state.Ref
 	seed     maphash.Seed
@@ -87,6 +89,7 @@ func (o *objects) add(c *objectCopy) {
 	first := o.first[ref]
 	if first == nil {
 		o.first[ref] = c
+		o.inOrder = append(o.inOrder, c)
 		return
 	}
 	if first.next == nil {
@@ -168,7 +171,8 @@ func (l *loader) choose(st *state.State) *choice {
 	for _, ref := range l.objects.repeated {
 		chosen[ref] = ch.newest(ref, feeds[ref.Kind], l.objects.first[ref].all())
 	}
-	for ref, first := range l.objects.first {
+	for _, first := range l.objects.inOrder {
+		ref := first.object.Ref()
 		c, feed := cmp.Or(chosen[ref], first), feeds[ref.Kind]
 		if ch.gone(ref, feed, c.from, first) {
 			continue
