@@ -43,6 +43,9 @@ func (a *advice) holds() bool {
 	if a.pools == nil {
 		return true
 	}
+	if !a.upgrade.HarmsOnly(func(object state.Ref) bool { return a.accepted[object] != 0 }) {
+		return false // That spares the other scenarios.
+	}
 	played := a.upgrade.Summary()
 	unfinished := func(pool string) bool { return finding.Outcome(played.Pool(pool).Outcome) != finding.Finishes }
 	return !slices.ContainsFunc(a.pools, unfinished) && !harmsOf(played).exceed(a.accepted)

@@ -31,6 +31,16 @@ func (r *Rehearsal) Summary() *Result {
 	return result
 }
 
+// HarmsOnly is false as soon as a play shows an outage or an obstacle that the summary would have, and whose workload or budget is not expected.
+func (r *Rehearsal) HarmsOnly(expected func(state.Ref) bool) bool {
+	newObstacle := func(s *roll.Stick) bool { return s.Setback != nil && !expected(s.Budget) }
+	newOutage := func(d roll.Downtime) bool { return !expected(d.Workload.Ref) }
+	accept := func(run *roll.Run) bool {
+		return !slices.ContainsFunc(run.Sticks, newObstacle) && (run.Choices.Searched() || !slices.ContainsFunc(run.Downtimes, newOutage))
+	}
+	return !slices.ContainsFunc(r.parts, func(p *part) bool { return !p.examine(accept) })
+}
+
 // addTo changes nothing of the evidence, which other rehearsals may share.
 func (p *part) addTo(result *Result) {
 	e := p.evidence

@@ -56,6 +56,9 @@ type Choices struct {
 	LoseAssumedLabels bool
 }
 
+// Searched reports whether a search has set any.
+func (c Choices) Searched() bool { return c.Overrides != nil || c.Reshuffles != 0 }
+
 // With sets one choice in a copy.
 func (c Choices) With(choice Choice, answer int) Choices {
 	return c.WithAll(choice.Kind, []Subject{choice.Subject}, answer)
