@@ -156,7 +156,9 @@ func TestTheRecordedPoolsHaveTheSameAnswersBesideAThousandNodes(t *testing.T) {
 	s.Azure = []string{demo.Cluster("Succeeded", "1.34.3")}
 	addFiller(s, 1000, map[string]string{"set": "filler"})
 	filler, both := fixture.Load(t, s), new(*recorded)
-	both.Include(filler)
+	for _, object := range filler.Objects() {
+		object.AddTo(both)
+	}
 	both.Azure.Pools = slices.Concat(recorded.Azure.Pools, filler.Azure.Pools)
 	alone, beside := rehearse(recorded, rehearsal.Options{}), rehearse(both, rehearsal.Options{})
 	if beside.Pool(fillerPool).Nodes != 1000 || len(alone.Fixes) == 0 {

@@ -40,7 +40,7 @@ type Kind struct {
 	SavedAs string
 	Traits  Trait
 
-	objects list
+	objects func(*State) list
 }
 
 // Trait is a set of the ways in which a kind is special.
@@ -63,47 +63,57 @@ const (
 // Is reports whether the kind has the trait.
 func (k Kind) Is(trait Trait) bool { return k.Traits&trait != 0 }
 
-// kinds is the one table of what is read, and of where s keeps it. Each row needs a conversion in package kubeobj.
-func (s *State) kinds() []Kind {
+// kinds is the one table of what is read, and of where a State keeps it. Each row needs a conversion in package kubeobj.
+func kinds(yield func(Kind) bool) {
 	const admission = "admissionregistration.k8s.io"
-	return []Kind{
-		{KindNode, "", FeedNodes, "nodes", Essential | ClusterScoped, of(&s.Nodes)},
-		{KindPod, "", FeedPods, "pods", Essential, of(&s.Pods)},
-		{KindBudget, "policy", FeedBudgets, "pdb", Essential, of(&s.Budgets)},
-		{KindDeployment, "apps", FeedDeployments, "deploy", 0, of(&s.Workloads)},
-		{KindReplicaSet, "apps", FeedReplicaSets, "rs", 0, of(&s.Workloads)},
-		{KindStatefulSet, "apps", FeedStatefulSets, "sts", 0, of(&s.Workloads)},
-		{KindDaemonSet, "apps", FeedDaemonSets, "ds", 0, of(&s.Workloads)},
-		{KindJob, "batch", FeedJobs, "jobs", RehearsalOnly | Recent, of(&s.Jobs)},
-		{KindAutoscaler, "autoscaling", FeedAutoscalers, "hpa", 0, of(&s.Autoscalers)},
-		{KindNamespace, "", FeedNamespaces, "ns", ClusterScoped, of(&s.Namespaces)},
-		{KindService, "", FeedServices, "svc", OnDemand, of(&s.Services)},
-		{KindServiceAccount, "", FeedServiceAccounts, "sa", 0, of(&s.ServiceAccounts)},
-		{KindEvent, "", FeedEvents, "events", OnDemand, of(&s.Events)},
-		{KindQuota, "", FeedResourceQuotas, "quota", RehearsalOnly, of(&s.Quotas)},
-		{KindLimitRange, "", FeedLimitRanges, "limits", RehearsalOnly, of(&s.LimitRanges)},
-		{KindPriorityClass, "scheduling.k8s.io", FeedPriorityClasses, "pc", RehearsalOnly | ClusterScoped, of(&s.PriorityClasses)},
-		{KindClaim, "", FeedClaims, "pvc", RehearsalOnly, of(&s.Claims)},
-		{KindVolume, "", FeedVolumes, "pv", RehearsalOnly | ClusterScoped, of(&s.Volumes)},
-		{KindCSINode, "storage.k8s.io", FeedCSINodes, "csinodes", RehearsalOnly | ClusterScoped, of(&s.CSINodes)},
-		{KindRuntimeClass, "node.k8s.io", FeedRuntimeClasses, FeedRuntimeClasses.Name(), RehearsalOnly | Recent | ClusterScoped, of(&s.RuntimeClasses)},
-		{KindValidatingWebhooks, admission, FeedValidatingWebhooks, FeedValidatingWebhooks.Name(), ClusterScoped, of(&s.WebhookSets)},
-		{KindMutatingWebhooks, admission, FeedMutatingWebhooks, FeedMutatingWebhooks.Name(), ClusterScoped, of(&s.WebhookSets)},
-		{KindPolicy, admission, FeedPolicies, FeedPolicies.Name(), RehearsalOnly | Recent | ClusterScoped, of(&s.Policies)},
-		{KindPolicyBinding, admission, FeedPolicyBindings, FeedPolicyBindings.Name(), RehearsalOnly | Recent | ClusterScoped, of(&s.PolicyBindings)},
-		{KindEndpointSlice, "discovery.k8s.io", FeedEndpoints, "", OnDemand, of(&s.Endpoints)},
-		{KindCRD, "apiextensions.k8s.io", FeedCRDs, "", OnDemand | ClusterScoped, of(&s.CRDs)},
+	for _, kind := range [...]Kind{
+		{KindNode, "", FeedNodes, "nodes", Essential | ClusterScoped, func(s *State) list { return of(&s.Nodes) }},
+		{KindPod, "", FeedPods, "pods", Essential, func(s *State) list { return of(&s.Pods) }},
+		{KindBudget, "policy", FeedBudgets, "pdb", Essential, func(s *State) list { return of(&s.Budgets) }},
+		{KindDeployment, "apps", FeedDeployments, "deploy", 0, func(s *State) list { return of(&s.Workloads) }},
+		{KindReplicaSet, "apps", FeedReplicaSets, "rs", 0, func(s *State) list { return of(&s.Workloads) }},
+		{KindStatefulSet, "apps", FeedStatefulSets, "sts", 0, func(s *State) list { return of(&s.Workloads) }},
+		{KindDaemonSet, "apps", FeedDaemonSets, "ds", 0, func(s *State) list { return of(&s.Workloads) }},
+		{KindJob, "batch", FeedJobs, "jobs", RehearsalOnly | Recent, func(s *State) list { return of(&s.Jobs) }},
+		{KindAutoscaler, "autoscaling", FeedAutoscalers, "hpa", 0, func(s *State) list { return of(&s.Autoscalers) }},
+		{KindNamespace, "", FeedNamespaces, "ns", ClusterScoped, func(s *State) list { return of(&s.Namespaces) }},
+		{KindService, "", FeedServices, "svc", OnDemand, func(s *State) list { return of(&s.Services) }},
+		{KindServiceAccount, "", FeedServiceAccounts, "sa", 0, func(s *State) list { return of(&s.ServiceAccounts) }},
+		{KindEvent, "", FeedEvents, "events", OnDemand, func(s *State) list { return of(&s.Events) }},
+		{KindQuota, "", FeedResourceQuotas, "quota", RehearsalOnly, func(s *State) list { return of(&s.Quotas) }},
+		{KindLimitRange, "", FeedLimitRanges, "limits", RehearsalOnly, func(s *State) list { return of(&s.LimitRanges) }},
+		{KindPriorityClass, "scheduling.k8s.io", FeedPriorityClasses, "pc", RehearsalOnly | ClusterScoped, func(s *State) list { return of(&s.PriorityClasses) }},
+		{KindClaim, "", FeedClaims, "pvc", RehearsalOnly, func(s *State) list { return of(&s.Claims) }},
+		{KindVolume, "", FeedVolumes, "pv", RehearsalOnly | ClusterScoped, func(s *State) list { return of(&s.Volumes) }},
+		{KindCSINode, "storage.k8s.io", FeedCSINodes, "csinodes", RehearsalOnly | ClusterScoped, func(s *State) list { return of(&s.CSINodes) }},
+		{KindRuntimeClass, "node.k8s.io", FeedRuntimeClasses, FeedRuntimeClasses.Name(), RehearsalOnly | Recent | ClusterScoped, func(s *State) list { return of(&s.RuntimeClasses) }},
+		{KindValidatingWebhooks, admission, FeedValidatingWebhooks, FeedValidatingWebhooks.Name(), ClusterScoped, func(s *State) list { return of(&s.WebhookSets) }},
+		{KindMutatingWebhooks, admission, FeedMutatingWebhooks, FeedMutatingWebhooks.Name(), ClusterScoped, func(s *State) list { return of(&s.WebhookSets) }},
+		{KindPolicy, admission, FeedPolicies, FeedPolicies.Name(), RehearsalOnly | Recent | ClusterScoped, func(s *State) list { return of(&s.Policies) }},
+		{KindPolicyBinding, admission, FeedPolicyBindings, FeedPolicyBindings.Name(), RehearsalOnly | Recent | ClusterScoped, func(s *State) list { return of(&s.PolicyBindings) }},
+		{KindEndpointSlice, "discovery.k8s.io", FeedEndpoints, "", OnDemand, func(s *State) list { return of(&s.Endpoints) }},
+		{KindCRD, "apiextensions.k8s.io", FeedCRDs, "", OnDemand | ClusterScoped, func(s *State) list { return of(&s.CRDs) }},
+	} {
+		if !yield(kind) {
+			return
+		}
 	}
 }
 
 // Kinds lists the kinds that are read.
-func Kinds() []Kind { return new(State).kinds() }
+func Kinds() []Kind { return slices.Collect(kinds) }
+
+// KindNamed is zero for one that is not read.
+func KindNamed(name string) Kind { return kindThat(func(k Kind) bool { return k.Name == name }) }
 
 // Kind is zero for a feed that is not of Kubernetes objects.
-func (f Feed) Kind() Kind {
-	kinds := Kinds()
-	if i := slices.IndexFunc(kinds, func(k Kind) bool { return k.Feed == f }); i >= 0 {
-		return kinds[i]
+func (f Feed) Kind() Kind { return kindThat(func(k Kind) bool { return k.Feed == f }) }
+
+func kindThat(matches func(Kind) bool) Kind {
+	for kind := range kinds {
+		if matches(kind) {
+			return kind
+		}
 	}
 	return Kind{}
 }
@@ -116,7 +126,7 @@ func RehearsalFeeds() []Feed { return feedsThatAre(RehearsalOnly) }
 
 func feedsThatAre(trait Trait) []Feed {
 	var feeds []Feed
-	for _, kind := range Kinds() {
+	for kind := range kinds {
 		if kind.Is(trait) {
 			feeds = append(feeds, kind.Feed)
 		}

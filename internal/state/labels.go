@@ -50,12 +50,24 @@ func (l Labels) All() iter.Seq2[string, string] {
 
 // Lookup returns a label's value and whether it is set.
 func (l Labels) Lookup(key string) (string, bool) {
-	for k, v := range l.All() {
-		if k == key {
-			return v, true
+	// It does not go through All, since a diagnosis asks each node for dozens.
+	for rest := string(l); rest != ""; {
+		keyEnd := fieldEnd(rest)
+		valueEnd := keyEnd + fieldEnd(rest[keyEnd:])
+		if keyEnd == len(key)+len(separator) && rest[:len(key)] == key {
+			return strings.TrimSuffix(rest[keyEnd:valueEnd], separator), true
 		}
+		rest = rest[valueEnd:]
 	}
 	return "", false
+}
+
+// fieldEnd is where the first key or value ends, with its separator.
+func fieldEnd(packed string) int {
+	if i := strings.IndexByte(packed, separator[0]); i >= 0 {
+		return i + 1
+	}
+	return len(packed)
 }
 
 // Get returns a label's value, or nothing.

@@ -27,9 +27,9 @@ func of[T comparableObject](objects *[]T) list { return listOf[T]{objects} }
 // lists has each slice once, though several kinds may share one. It leaves out the kinds that have any of the traits.
 func (s *State) lists(without Trait) []list {
 	var lists []list
-	for _, kind := range s.kinds() {
-		if !kind.Is(without) && !slices.Contains(lists, kind.objects) {
-			lists = append(lists, kind.objects)
+	for kind := range kinds {
+		if objects := kind.objects(s); !kind.Is(without) && !slices.Contains(lists, objects) {
+			lists = append(lists, objects)
 		}
 	}
 	return lists
@@ -44,13 +44,8 @@ func (s *State) Objects() []Object {
 	return all
 }
 
-// Include adds another state's objects. A kind that only the other has is shared with it, not copied.
-func (s *State) Include(other *State) {
-	theirs := other.lists(0)
-	for i, l := range s.lists(0) {
-		l.include(theirs[i])
-	}
-}
+// Include adds another state's objects of this kind to s. If only the other has any, they are shared with it, not copied.
+func (k Kind) Include(s, other *State) { k.objects(s).include(k.objects(other)) }
 
 // Without is a copy that lacks those objects. Adding to it, or to its edits, changes nothing of s.
 func (s *State) Without(gone map[Ref]bool) *State {
@@ -62,13 +57,8 @@ func (s *State) Without(gone map[Ref]bool) *State {
 	return &other
 }
 
-// Reserve makes room for about as many objects as another state has.
-func (s *State) Reserve(like *State) {
-	theirs := like.lists(0)
-	for i, l := range s.lists(0) {
-		l.reserve(theirs[i])
-	}
-}
+// Reserve makes room in s for about as many objects of this kind as another state has.
+func (k Kind) Reserve(s, like *State) { k.objects(s).reserve(k.objects(like)) }
 
 // HasNil reports whether an object is nil, as only one of an edited snapshot can be.
 func (s *State) HasNil() bool { return slices.ContainsFunc(s.lists(0), list.hasNil) }
@@ -96,7 +86,7 @@ func (l listOf[T]) include(other list) {
 	case len(*l.objects) == 0:
 		*l.objects = slices.Clip(more)
 	default:
-		*l.objects = slices.Concat(*l.objects, more)
+		*l.objects = append(*l.objects, more...)
 	}
 }
 

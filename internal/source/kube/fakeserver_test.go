@@ -45,7 +45,7 @@ func startWatcher(t *testing.T, sc scope, options Options) *fakeServer {
 		t.Fatal(err)
 	}
 	source.changed = func() { s.changes.Add(1) }
-	s.watcher = &watcher{scope: sc, apis: source.apis[sc.feed]}
+	s.watcher = &watcher{scope: sc, apis: source.apis[sc.feed], objects: newStore()}
 	source.prepare(&s.watcher.feedHealth, sc.feed)
 	var running sync.WaitGroup
 	running.Go(func() {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-kit/log"
 
+	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/source/kubeobj"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/source/relay"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
 )
@@ -44,6 +45,7 @@ type Source struct {
 	// accountsDenied is set from a refusal to list every namespace's service accounts until that succeeds.
 	accountsDenied bool
 	argo           state.ArgoFinder
+	specs          kubeobj.Specs
 }
 
 // New prepares a source; nothing is sent before Start.
@@ -123,8 +125,8 @@ func (s *Source) Follow(st *state.State) (more bool) {
 	}
 	for sc := range wanted {
 		if s.watchers[sc] == nil {
-			w := &watcher{scope: sc, apis: s.apis[sc.feed]}
-			w.converter.OwnerKey = s.options.OwnerKey
+			w := &watcher{scope: sc, apis: s.apis[sc.feed], objects: newStore()}
+			w.converter.OwnerKey, w.converter.Specs = s.options.OwnerKey, &s.specs
 			s.prepare(&w.feedHealth, sc.feed)
 			w.stop = s.start(w.run)
 			s.watchers[sc] = w

@@ -16,7 +16,8 @@ import (
 
 func TestAStoreKeepsTheLatestOfEachObjectInItsPlace(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var s store
+		s, hashes := newStore(), rapid.Uint32Range(1, 8).Draw(t, "hashes")
+		s.hash = func(key objectKey) uint32 { return uint32(key.name[0]) % hashes }
 		want := map[string]*state.Node{}
 		earlier := state.New()
 		for range rapid.IntRange(1, 200).Draw(t, "steps") {
@@ -32,7 +33,7 @@ func TestAStoreKeepsTheLatestOfEachObjectInItsPlace(t *testing.T) {
 				held, want[node.Name] = node, node
 			}
 			st := state.New()
-			s.addTo(st)
+			s.addTo(st, state.FeedNodes.Kind())
 			got, moved := map[string]*state.Node{}, 0
 			for i, n := range st.Nodes {
 				got[n.Name] = n
@@ -42,6 +43,11 @@ func TestAStoreKeepsTheLatestOfEachObjectInItsPlace(t *testing.T) {
 			}
 			if !maps.Equal(got, want) || len(st.Nodes) != len(want) || s.get(key) != held {
 				t.Fatalf("holds %v and gives %v for %s, want %v", st.Nodes, s.get(key), node.Name, want)
+			}
+			for name, latest := range want {
+				if s.get(objectKey{name: name}) != latest {
+					t.Fatalf("it has lost %s", name)
+				}
 			}
 			if moved > 1 || !slices.Equal(earlier.Nodes, handedOut) {
 				t.Fatalf("%v became %v, and the earlier state is now %v", handedOut, st.Nodes, earlier.Nodes)

@@ -54,7 +54,7 @@ type watcher struct {
 	converter kubeobj.Converter
 
 	mu      sync.Mutex
-	objects store
+	objects *store
 }
 
 func (w *watcher) run(ctx context.Context) {
@@ -122,7 +122,7 @@ func (w *watcher) list(ctx context.Context) (version string, err error) {
 }
 
 func (w *watcher) listPages(ctx context.Context) (string, error) {
-	var objects store
+	objects := newStore()
 	next := ""
 	for {
 		position, err := w.page(ctx, next, func(item runtime.Object) {
@@ -233,7 +233,7 @@ func (w *watcher) fill(st *state.State, now time.Time) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.objects.addTo(st)
+	w.objects.addTo(st, w.feed.Kind())
 }
 
 func keyOf(item runtime.Object) objectKey {

@@ -21,14 +21,15 @@ type Converter struct {
 	Future, Horizon time.Time
 	// OwnerKey names the one annotation that is kept of a namespace.
 	OwnerKey string
+	// Specs may be those of other converters too, so that a Deployment, its ReplicaSet and their pods share one. It may be left nil.
+	Specs *Specs
 
 	conversions map[reflect.Type]conversion
 	// version is that of the API through which the current object was read.
 	version string
 
 	names          names
-	shapes         shared[state.PodShape, state.PodShape]
-	specs          shared[digest, state.PodSpec]
+	shapes         shapes
 	seen           seenSpecs
 	essentials     essentials
 	securityChecks []policy.Check

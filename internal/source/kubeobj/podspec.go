@@ -29,7 +29,10 @@ func (c *Converter) podSpec(p *corev1.Pod) *state.PodSpec {
 // ShareSpec returns the one copy of the specs that equal this one.
 func (c *Converter) ShareSpec(spec *state.PodSpec) *state.PodSpec {
 	encoded, _ := json.Marshal(spec) // It has no field that can fail.
-	return c.specs.of(digestOf(encoded), func() *state.PodSpec { return spec })
+	if c.Specs == nil {
+		c.Specs = &Specs{}
+	}
+	return c.Specs.share(digestOf(encoded), spec)
 }
 
 func (c *Converter) buildSpec(p *corev1.Pod) *state.PodSpec {

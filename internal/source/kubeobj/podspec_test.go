@@ -159,6 +159,15 @@ func TestReplicasShareASpecThatIsBuiltOnce(t *testing.T) {
 	}
 }
 
+func TestConvertersCanShareTheirSpecs(t *testing.T) {
+	var specs Specs
+	ofPods, ofOthers := Converter{Specs: &specs}, Converter{Specs: &specs}
+	first := ofPods.pod(replica(t, "ReplicaSet", 0))
+	if ofOthers.pod(replica(t, "ReplicaSet", 1)).Spec != first.Spec {
+		t.Error("each has a spec of its own")
+	}
+}
+
 func TestTheSpecsOfPodsThatAreGoneAreForgotten(t *testing.T) {
 	var c Converter
 	for i := range int32(10 * firstSweep) {
@@ -167,8 +176,7 @@ func TestTheSpecsOfPodsThatAreGoneAreForgotten(t *testing.T) {
 			runtime.GC()
 		}
 	}
-	// A spec goes once the shapes that name it have been swept.
-	if held := len(c.specs.copies); held > 4*firstSweep {
+	if held := len(c.Specs.copies); held > 4*firstSweep {
 		t.Errorf("%d specs are held for no pod", held)
 	}
 }

@@ -1,7 +1,9 @@
 package kubeobj
 
 import (
+	"hash/maphash"
 	"maps"
+	"sync"
 	"weak"
 
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
@@ -33,8 +35,33 @@ func (s *shared[K, V]) of(key K, build func() *V) *V {
 	return kept
 }
 
+// Specs holds one copy of each. The zero value is ready, and it is safe for concurrent use.
+type Specs struct {
+	mu sync.Mutex
+	shared[digest, state.PodSpec]
+}
+
+func (s *Specs) share(key digest, spec *state.PodSpec) *state.PodSpec {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.of(key, func() *state.PodSpec { return spec })
+}
+
+// shapes goes by their hashes, since a key would be as large as the shape.
+type shapes struct {
+	shared[uint64, state.PodShape]
+	seed maphash.Seed
+}
+
 func (c *Converter) shareShape(shape state.PodShape) *state.PodShape {
-	return c.shapes.of(shape, func() *state.PodShape { return new(shape) })
+	if c.shapes.copies == nil {
+		c.shapes.seed = maphash.MakeSeed()
+	}
+	own := func() *state.PodShape { return new(shape) }
+	if kept := c.shapes.of(maphash.Comparable(c.shapes.seed, shape), own); *kept == shape {
+		return kept
+	}
+	return own()
 }
 
 // seenSpecs remembers the spec that came of a pod's essentials. Any number of
