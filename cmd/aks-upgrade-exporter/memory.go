@@ -14,8 +14,8 @@ import (
 const (
 	// A command ends in seconds, and somebody is waiting for it.
 	gcPercentOfCommands = 200
-	gcPercentOfServe    = 50
-	// A rehearsal nearly doubles what is live, for a few seconds.
+	// A rehearsal nearly doubles what is live, for a few seconds. Between rehearsals, that room is left to garbage.
+	gcPercentOfServe         = 80
 	gcPercentWhileRehearsing = 20
 )
 

@@ -9,6 +9,7 @@ import (
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/checks"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/checks/argocd"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/finding"
+	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/fix"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/model"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/rehearsal"
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
@@ -30,6 +31,7 @@ type Series struct {
 	// dataTooOld is empty while the data meets --max-age.
 	dataTooOld string
 	judged     judged
+	patches    fix.WrittenPatches
 	// last is nil until the parts have been put together, and again once one of them changes.
 	last *finding.Result
 
@@ -40,10 +42,11 @@ type Series struct {
 
 // NewSeries has judged nothing yet.
 func NewSeries(options Options) *Series {
+	d := &Series{Options: options, checks: Checks(), patches: fix.WrittenPatches{}}
 	if options.change != nil {
-		return &Series{Options: options, checks: allChecks()}
+		d.checks = allChecks()
 	}
-	return &Series{Options: options, checks: Checks()}
+	return d
 }
 
 // Run diagnoses st as of now. The clock is the real time, where that differs.

@@ -103,13 +103,21 @@ func TestSwitchingACheckOffChangesNoOther(t *testing.T) {
 	})
 }
 
-// comparableModel lacks the records of what it has read, which hold functions and are keyed by address or a random seed.
+func unexported[T any](of *T, name string) reflect.Value {
+	field := reflect.ValueOf(of).Elem().FieldByName(name)
+	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
+}
+
+// comparableModel lacks the records of what it has read and linked, which hold functions and are keyed by address or a random seed.
 func comparableModel(t *testing.T, s *demo.Scenario) *model.Model {
 	m := model.New(fixture.Reload(t, fixture.Load(t, s)), s.Now, model.Options{})
-	for _, name := range []string{"nodeReads", "closureReads", "seed"} {
-		field := reflect.ValueOf(m).Elem().FieldByName(name)
-		reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().SetZero()
+	for _, name := range []string{"nodeReads", "closureReads", "seed", "links"} {
+		unexported(m, name).SetZero()
 	}
+	for _, app := range m.Apps() {
+		unexported(app, "links").SetZero()
+	}
+	unexported(m, "sieves").Clear()
 	return m
 }
 
@@ -126,6 +134,7 @@ func TestNoCheckChangesTheModel(t *testing.T) {
 					c.EachApp(in, app)
 				}
 			}
+			unexported(m, "sieves").Clear() // The model remembers where searches have found something.
 			if !reflect.DeepEqual(m, twin) {
 				rt.Fatalf("%s changed the model", c.Name)
 			}

@@ -127,7 +127,9 @@ func (d *Series) complete(f *finding.Finding, check finding.Check, definition fi
 	d.accept(f)
 	f.Pools = append([]string{}, f.Pools...)
 	f.Evidence = append([]string{}, f.Evidence...)
-	checks.Commands(d.model, d.KubeContext).AtSource(f, d.model)
+	commands := checks.Commands(d.model, d.KubeContext)
+	commands.Written = d.patches
+	commands.AtSource(f, d.model)
 }
 
 // alertFor names the runbook. That of a reason speaks of the next upgrade, which does not fit a drain that is blocked now.

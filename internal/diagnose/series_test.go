@@ -97,3 +97,43 @@ func TestACordonJudgesAgainOnlyTheAppsOnItsNode(t *testing.T) {
 		t.Errorf("it judged %v, and has the cordons %v", judged, r.Cordons)
 	}
 }
+
+func TestARareSearchLooksAgainOnlyAtTheAppsThatChange(t *testing.T) {
+	s := demo.New(fixture.Now())
+	nodes := s.Pool("user", 2)
+	for i := range 20 {
+		s.Deployment("prod", fmt.Sprint("app-", i), nodes[0])
+	}
+	looked, found := map[string]bool{}, -1
+	searching := checks.Check{Name: "searching", Run: func(in *checks.Input) *checks.Outcome {
+		found = len(in.Rare("unready pods").Groups(func(g *model.PodGroup) bool {
+			looked[g.Labels.Get("app")] = true
+			return !g.Pods[0].Ready
+		}))
+		return in.Begin()
+	}}
+	st := fixture.Load(t, s)
+	series := diagnose.SeriesOf([]checks.Check{searching}, diagnose.Options{Rehearser: checktest.FirstRehearsal()})
+	expect := func(change string, apps, matches int) {
+		t.Helper()
+		clear(looked)
+		found = -1
+		series.Run(st, s.Now, time.Time{})
+		if len(looked) != apps || found != matches {
+			t.Errorf("after %s it looked at %v and found %d, want %d apps and %d", change, looked, found, apps, matches)
+		}
+		st = new(*st)
+		st.Nodes, st.Pods = slices.Clone(st.Nodes), slices.Clone(st.Pods)
+	}
+	expect("the start", 20, 0)
+	empty := slices.IndexFunc(st.Nodes, func(n *state.Node) bool { return n.Name == nodes[1].Name })
+	st.Nodes[empty] = new(*st.Nodes[empty])
+	st.Nodes[empty].Unschedulable = true
+	expect("a cordon", 0, 0)
+	ready := st.Pods[3]
+	st.Pods[3] = new(*ready)
+	st.Pods[3].Ready = false
+	expect("a pod has failed", 1, 1)
+	st.Pods[3] = ready
+	expect("it is back", 1, 0)
+}

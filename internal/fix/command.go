@@ -20,6 +20,8 @@ type Commands struct {
 	AzureTool  state.AzureTool
 	// DefaultPools are those that may be Terraform's default_node_pool.
 	DefaultPools []string
+	// Written may be nil.
+	Written WrittenPatches
 }
 
 var shellSafe = regexp.MustCompile(`^[\w./:=,@%+-]+$`)

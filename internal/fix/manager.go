@@ -63,7 +63,7 @@ func leaveToAKS(names []string, level finding.Level) finding.Step {
 }
 
 func (c Commands) stepAtSource(step finding.Step, objects Objects, urgent bool) finding.Step {
-	step.Patch = patch(step.Edits, objects)
+	step.Patch = c.patch(step.Edits, objects)
 	step.Urgent = urgent && step.Patch != ""
 	var managers []state.ManagedBy
 	for _, group := range edit.ByTarget(step.Edits) {

@@ -37,11 +37,11 @@ func (t *tree) json() string {
 }
 
 // patch is the edits of Kubernetes objects as strategic merge patches. A new object is written whole.
-func patch(edits []edit.Edit, objects Objects) string {
+func (c Commands) patch(edits []edit.Edit, objects Objects) string {
 	var documents []string
 	for _, group := range edit.ByTarget(edits) {
 		if group[0].OfKubernetes() {
-			documents = append(documents, document(group, objects))
+			documents = append(documents, c.document(group, objects))
 		}
 	}
 	if slices.Contains(documents, "") {
@@ -50,12 +50,12 @@ func patch(edits []edit.Edit, objects Objects) string {
 	return strings.Join(documents, "---\n")
 }
 
-func document(edits []edit.Edit, objects Objects) string {
+func (c Commands) document(edits []edit.Edit, objects Objects) string {
 	first := edits[0]
 	body := identity(first.Target)
 	if first.Field == edit.Object {
 		setClass(body, first)
-		return "# A new object: in Kustomize it goes under resources, not patches.\n" + asYAML(body.json())
+		return "# A new object: in Kustomize it goes under resources, not patches.\n" + c.Written.asYAML(body.json())
 	}
 	// A patch replaces a budget's whole selector, so without its labels it would select other pods.
 	narrows := slices.ContainsFunc(edits, func(e edit.Edit) bool { return e.Field == edit.MatchExpressions })
@@ -65,7 +65,7 @@ func document(edits []edit.Edit, objects Objects) string {
 		}
 	}
 	setFields(body, edits)
-	return asYAML(body.json())
+	return c.Written.asYAML(body.json())
 }
 
 func identity(object state.Ref) *tree {
@@ -81,15 +81,13 @@ func identity(object state.Ref) *tree {
 
 // apiVersion is the one that manifests mostly have.
 func apiVersion(kind string) string {
-	kinds := state.Kinds()
-	i := slices.IndexFunc(kinds, func(k state.Kind) bool { return k.Name == kind })
-	switch {
+	switch group := state.KindNamed(kind).Group; {
 	case kind == state.KindAutoscaler:
 		return "autoscaling/v2"
-	case i < 0 || kinds[i].Group == "":
+	case group == "":
 		return "v1"
 	default:
-		return kinds[i].Group + "/v1"
+		return group + "/v1"
 	}
 }
 
@@ -102,6 +100,25 @@ func setClass(body *tree, e edit.Edit) {
 	if class.PreemptionPolicy != "" {
 		body.set("preemptionPolicy", edit.String(string(class.PreemptionPolicy)).JSON())
 	}
+}
+
+// WrittenPatches remembers patches' YAML by their JSON, since writing it is most of what judging an app again costs. It forgets them all when full.
+type WrittenPatches map[string]string
+
+const mostWrittenPatches = 8192
+
+func (written WrittenPatches) asYAML(object string) string {
+	text, known := written[object]
+	if !known {
+		text = asYAML(object)
+	}
+	if !known && written != nil {
+		if len(written) >= mostWrittenPatches {
+			clear(written)
+		}
+		written[object] = text
+	}
+	return text
 }
 
 // asYAML gives each top-level field of a JSON object one line. It is empty for text that YAML cannot hold.

@@ -14,6 +14,8 @@ type App struct {
 	Budgets   []*Budget
 	Workloads []*state.Workload
 
+	// links has the names that lead to it.
+	links []digest
 	// place is its index in the model's list.
 	place int
 	// mergedInto is set, while apps are being joined, on one that turned out to be a part of another.
@@ -61,36 +63,52 @@ func (m *Model) join(objects members) []*App {
 		m.addToOwner(g, app)
 		m.addToSelections(g)
 	}
+	for _, s := range m.sieves {
+		s.add(m.apps[first:])
+	}
 	return m.apps[first:]
 }
 
 // link puts the objects with these names into one app.
 func (m *Model) link(refs []state.Ref) {
 	var app *App
+	var unknown []digest
 	for _, ref := range refs {
-		known := m.appOf(ref)
-		switch {
+		link := m.digest(ref)
+		switch known := m.appAt(link); {
+		case known == nil:
+			unknown = append(unknown, link)
 		case app == nil:
 			app = known
-		case known != nil && known != app:
-			known.mergedInto = app
+		case known != app:
+			app = merge(app, known)
 		}
 	}
 	if app == nil {
 		app = &App{place: -1}
 	}
-	for _, ref := range refs {
-		m.links[ref] = app
+	for _, link := range unknown {
+		m.links[link] = app
 	}
+	app.links = append(app.links, slices.Compact(unknown)...)
+}
+
+// merge keeps the larger app, so that the chains of those that were merged stay short.
+func merge(app, other *App) *App {
+	if len(app.links) < len(other.links) {
+		app, other = other, app
+	}
+	app.links = append(app.links, other.links...)
+	other.links, other.mergedInto = nil, app
+	return app
 }
 
 // appOf is nil for a name that no app has.
-func (m *Model) appOf(ref state.Ref) *App {
-	app := m.links[ref]
+func (m *Model) appOf(ref state.Ref) *App { return m.appAt(m.digest(ref)) }
+
+func (m *Model) appAt(link digest) *App {
+	app := m.links[link]
 	for app != nil && app.mergedInto != nil {
-		if above := app.mergedInto.mergedInto; above != nil {
-			app.mergedInto = above // Keeps the chain short.
-		}
 		app = app.mergedInto
 	}
 	return app
@@ -113,10 +131,17 @@ func (m *Model) dissolve(app *App, loose *members) {
 	m.apps[app.place] = last
 	m.apps = slices.Delete(m.apps, len(m.apps)-1, len(m.apps))
 	delete(m.closureReads, app)
-	for _, ref := range app.links() {
-		delete(m.links, ref)
-		delete(m.workloads, ref)
-		delete(m.owners, ref)
+	for _, s := range m.sieves {
+		s.remove(app)
+	}
+	for _, link := range app.links {
+		delete(m.links, link)
+	}
+	for _, w := range app.Workloads {
+		delete(m.workloads, w.Ref())
+	}
+	for _, owner := range app.Owners {
+		delete(m.owners, owner.Ref)
 	}
 	loose.workloads = append(loose.workloads, app.Workloads...)
 	for _, b := range app.Budgets {
@@ -125,21 +150,6 @@ func (m *Model) dissolve(app *App, loose *members) {
 	for _, g := range app.Groups {
 		loose.pods = append(loose.pods, g.Pods...)
 	}
-}
-
-// links lists the names that lead to the app.
-func (app *App) links() []state.Ref {
-	var refs []state.Ref
-	for _, w := range app.Workloads {
-		refs = append(refs, workloadLinks(w)...)
-	}
-	for _, b := range app.Budgets {
-		refs = append(refs, b.Ref())
-	}
-	for _, g := range app.Groups {
-		refs = g.appendOwnerLinks(refs)
-	}
-	return refs
 }
 
 func workloadLinks(w *state.Workload) []state.Ref {

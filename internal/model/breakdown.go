@@ -39,14 +39,14 @@ func (m *Model) DNSDown() *Breakdown {
 	if m.clusterSwitchedOff() {
 		return nil
 	}
-	groups := m.Groups(func(g *PodGroup) bool { return ServesDNS(g.PodShape) })
+	groups := m.Rare("DNS pods").Groups(func(g *PodGroup) bool { return ServesDNS(g.PodShape) })
 	if slices.ContainsFunc(groups, hasReadyPod) {
 		return nil
 	}
 	if problem := m.lastingProblem(groups, Every); problem != nil {
 		return &Breakdown{Object: DNSRef(), Problem: problem}
 	}
-	for _, w := range m.Workloads(isDNSWithoutReplicas) {
+	for _, w := range m.Rare("DNS without replicas").Workloads(isDNSWithoutReplicas) {
 		if s := m.shortfallOf(w); s.Problems == nil && s.Lasting {
 			return &Breakdown{Object: DNSRef(), Workload: w}
 		}
@@ -63,7 +63,7 @@ func (m *Model) NearlyAllDown() []Breakdown {
 	if m.clusterSwitchedOff() {
 		return nil
 	}
-	owners := m.Owners(func(o *Owner) bool { return m.downBy(o) != nil })
+	owners := search(m, sift(m, "workloads without a Ready pod", ownersOf, isDown), ownersOf, func(o *Owner) bool { return m.downBy(o) != nil })
 	if len(owners) < fewestDown || !widespread(owners) || exceeds(m, ownersOf, isUp, len(owners)/downForEachUp) {
 		return nil
 	}
@@ -89,13 +89,15 @@ func isService(o *Owner) bool { return !o.LacksScale() }
 
 func isUp(o *Owner) bool { return isService(o) && slices.ContainsFunc(o.Groups, hasReadyPod) }
 
+func isDown(o *Owner) bool { return isService(o) && !isUp(o) }
+
 func hasReadyPod(g *PodGroup) bool {
 	return slices.ContainsFunc(g.Pods, func(pod *state.Pod) bool { return pod.Ready && pod.Active() })
 }
 
 // downBy passes over pods without a running node: a pool may be scaled to zero on purpose.
 func (m *Model) downBy(o *Owner) *PodProblem {
-	if !isService(o) || isUp(o) {
+	if !isDown(o) {
 		return nil
 	}
 	return m.lastingProblem(o.Groups, func(pod *state.Pod) bool {

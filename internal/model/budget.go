@@ -24,9 +24,11 @@ func (g *PodGroup) Refuses(pod *state.Pod) bool {
 	return eviction.Refused(pod, g.Budgets) && eviction.Drained(pod)
 }
 
+func (b *Budget) refuses() bool { return len(b.Refused) > 0 }
+
 func (m *Model) findClosures(apps []*App) {
 	for _, app := range apps {
-		closed := state.Filter(app.Budgets, func(b *Budget) bool { return len(b.Refused) > 0 })
+		closed := state.Filter(app.Budgets, (*Budget).refuses)
 		if closed == nil {
 			continue
 		}

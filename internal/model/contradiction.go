@@ -31,10 +31,12 @@ func (m *Model) indexClaims() {
 // Contradictions lists those that could hide a blocked drain, sorted.
 func (m *Model) Contradictions() []Contradiction {
 	var all []Contradiction
-	for _, g := range m.Groups(func(g *PodGroup) bool { return m.storageHole(g) != nil }) {
-		all = append(all, *m.storageHole(g))
+	for _, g := range m.Rare("pods without their storage").Groups(func(g *PodGroup) bool { return m.storageHole(g) != nil }) {
+		hole := m.storageHole(g)
+		hole.Pools = m.PoolsOf(state.Filter(g.Pods, isRunning))
+		all = append(all, *hole)
 	}
-	for _, b := range m.Budgets(m.statusLags) {
+	for _, b := range search(m, sift(m, "budgets whose status may lag", budgetsOf, statusMayLag), budgetsOf, m.statusLags) {
 		all = append(all, Contradiction{Feed: state.FeedBudgets, Object: b.Ref(), Pools: m.PoolsOf(PodsOf(b.Groups))})
 	}
 	slices.SortFunc(all, func(a, b Contradiction) int {
@@ -43,7 +45,7 @@ func (m *Model) Contradictions() []Contradiction {
 	return all
 }
 
-// storageHole rests on this: a claim or a volume is not removed while a running pod uses it.
+// storageHole rests on this: a claim or a volume is not removed while a running pod uses it. It leaves out the pools.
 func (m *Model) storageHole(g *PodGroup) *Contradiction {
 	for name := range strings.FieldsSeq(g.Claims) {
 		claim := state.Ref{Kind: state.KindClaim, Namespace: g.Namespace, Name: name}
@@ -58,8 +60,8 @@ func (m *Model) storageHole(g *PodGroup) *Contradiction {
 		if !m.HasData(feed) {
 			continue // It is named as a kind that was left out.
 		}
-		if users := state.Filter(g.Pods, isRunning); users != nil {
-			return &Contradiction{Feed: feed, Object: claim, Pools: m.PoolsOf(users)}
+		if slices.ContainsFunc(g.Pods, isRunning) {
+			return &Contradiction{Feed: feed, Object: claim}
 		}
 	}
 	return nil
@@ -70,14 +72,18 @@ func isRunning(pod *state.Pod) bool { return pod.Active() && pod.Phase == state.
 // statusLags reports whether a budget's status allows an eviction that its workloads will not, once the controller has caught up.
 // Pods that are starting, or have only just gone missing, are counted on.
 func (m *Model) statusLags(b *Budget) bool {
-	if b.DisruptionsAllowed <= 0 || b.Closure != nil || len(b.Groups) == 0 || statusAddsUp(b) {
+	if !statusMayLag(b) {
 		return false
 	}
 	counts := m.CountReplicas(b)
 	return len(counts.Active) > 0 && !counts.Opens(counts.reachable())
 }
 
-// statusAddsUp spares most budgets a full count.
+// statusMayLag spares most budgets a full count.
+func statusMayLag(b *Budget) bool {
+	return b.DisruptionsAllowed > 0 && !b.refuses() && len(b.Groups) > 0 && !statusAddsUp(b)
+}
+
 func statusAddsUp(b *Budget) bool {
 	var healthy, desired int
 	var owners []*Owner

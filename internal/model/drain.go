@@ -43,16 +43,7 @@ func (d Drain) same(other Drain) bool {
 }
 
 func (m *Model) indexDrains() {
-	if len(m.Cordoned) == 0 {
-		return
-	}
-	for _, pod := range m.State.Pods {
-		if n := m.cordoned[pod.Node]; n != nil {
-			n.pods = append(n.pods, pod)
-		}
-	}
 	for _, n := range m.Cordoned {
-		slices.SortFunc(n.pods, ComparePods)
 		m.findDrain(n)
 		if !n.Drain.Blocked() {
 			continue
@@ -64,6 +55,7 @@ func (m *Model) indexDrains() {
 }
 
 func (m *Model) findDrain(n *Node) {
+	n.pods = slices.SortedFunc(slices.Values(m.podsOn(n.Name)), ComparePods)
 	n.Drain = Drain{Event: n.Drain.Event}
 	visible := m.findBlockers(n)
 	n.Drain.Running = visible || n.Pool.Upgrading()

@@ -6,10 +6,6 @@ import (
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
 )
 
-func (n *Node) ofKarpenter() bool {
-	return n.Labels.Has("karpenter.sh/nodepool") || n.Labels.Has("karpenter.sh/provisioner-name")
-}
-
 // disruptionTaint is what Karpenter sets in place of a cordon, under its present name or the older one.
 func (n *Node) disruptionTaint() (state.Taint, bool) {
 	if taint, found := n.Taint("karpenter.sh/disrupted"); found {
@@ -18,7 +14,7 @@ func (n *Node) disruptionTaint() (state.Taint, bool) {
 	return n.Taint("karpenter.sh/disruption")
 }
 
-func (n *Node) deletedByKarpenter() bool { return !n.Deleted.IsZero() && n.ofKarpenter() }
+func (n *Node) deletedByKarpenter() bool { return !n.Deleted.IsZero() && n.ofKarpenter }
 
 // RemovedByKarpenter reports whether Karpenter has begun to take the node away.
 func (n *Node) RemovedByKarpenter() bool {
@@ -37,14 +33,15 @@ type Hold struct {
 func (h Hold) Holds() bool { return h.OnNode || len(h.Pods) > 0 }
 
 func (m *Model) indexHolds() {
-	for _, pod := range m.PodsWhere(func(g *PodGroup) bool { return g.DoNotDisrupt != "" || g.DoNotEvict }) {
+	annotated := func(g *PodGroup) bool { return g.DoNotDisrupt != "" || g.DoNotEvict }
+	for _, pod := range PodsOf(m.Rare("pods that Karpenter spares").Groups(annotated)) {
 		if n := m.nodes[pod.Node]; n != nil && m.protected(pod) {
 			n.Hold.Pods = append(n.Hold.Pods, pod)
 		}
 	}
 	for _, n := range m.Nodes {
 		n.Hold.OnNode = n.DoNotDisrupt
-		if !n.ofKarpenter() && !n.RemovedByKarpenter() {
+		if !n.ofKarpenter && !n.RemovedByKarpenter() {
 			n.Hold = Hold{} // Nothing else reads these annotations.
 		}
 	}

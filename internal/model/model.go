@@ -68,12 +68,16 @@ type Model struct {
 	twins  map[state.Ref]state.Ref
 	events map[state.Ref][]*state.Event
 
-	apps      []*App
-	links     map[state.Ref]*App
+	apps []*App
+	// links goes by digests: two names with the same one only make one app of two.
+	links     map[digest]*App
 	workloads map[state.Ref]*state.Workload
 	jobs      map[state.Ref]*state.Job
 	owners    map[state.Ref]*Owner
 	budgets   map[state.Ref]*Budget
+	sieves    map[string]*sieve
+	// podsByNode is nil until it is needed.
+	podsByNode map[string][]*state.Pod
 
 	// reads is nil unless something is being recorded.
 	reads *Reads
@@ -113,16 +117,16 @@ func New(st *state.State, now time.Time, options Options) *Model {
 	m.indexAutoscalers()
 	m.indexClaims()
 	m.Record(&m.nodeReads, func() {
-		m.indexMachines()
+		m.indexMachines(nil)
 		m.indexApps()
 		m.joinNodesWith(m.apps)
 	})
 	return m
 }
 
-// indexMachines finds the facts that rest on nodes and Azure alone.
-func (m *Model) indexMachines() {
-	m.indexNodes()
+// indexMachines finds the facts that rest on nodes and Azure alone. It takes the nodes as they were before an update.
+func (m *Model) indexMachines(earlier map[string]*Node) {
+	m.indexNodes(earlier)
 	if m.Calendar == nil && m.Platform == state.PlatformAKS {
 		m.Calendar = support.BuiltIn()
 	}
@@ -145,7 +149,8 @@ func (m *Model) joinNodesWith(apps []*App) {
 func (m *Model) indexApps() {
 	st := m.State
 	m.indexSelectors(st.Budgets)
-	m.links = make(map[state.Ref]*App, len(st.Workloads)+len(st.Budgets))
+	m.sieves = map[string]*sieve{}
+	m.links = make(map[digest]*App, len(st.Workloads)+len(st.Budgets))
 	m.workloads = make(map[state.Ref]*state.Workload, len(st.Workloads))
 	m.owners = make(map[state.Ref]*Owner, len(st.Workloads)/2)
 	m.budgets = make(map[state.Ref]*Budget, len(st.Budgets))

@@ -20,13 +20,8 @@ const (
 // Node is a node in its pool.
 type Node struct {
 	*state.Node
-	Pool    *Pool
-	Version semver.Version
-	Image   string
-	// Zone is empty for a node outside availability zones.
-	Zone string
-	// Virtual nodes have no kubelet, and no upgrade drains them.
-	Virtual bool
+	*Traits
+	Pool *Pool
 	// Upgraded is set when it has the version and image that its pool is heading for.
 	Upgraded bool
 	// Hold is empty on a node that is not Karpenter's.
@@ -39,16 +34,15 @@ type Node struct {
 	pods       []*state.Pod
 }
 
-func (m *Model) indexNodes() {
+func (m *Model) indexNodes(earlier map[string]*Node) {
 	m.nodes = make(map[string]*Node, len(m.State.Nodes))
+	m.Nodes = slices.Grow(m.Nodes, len(m.State.Nodes))
 	for _, n := range m.State.Nodes {
-		_, virtualTaint := n.Taint("virtual-kubelet.io/provider")
-		node := &Node{
-			Node:    n,
-			Version: semver.Parse(n.KubeletVersion),
-			Image:   n.Labels.Get("kubernetes.azure.com/node-image-version"),
-			Zone:    zoneOf(n),
-			Virtual: virtualTaint || strings.Contains(n.KubeletVersion, "-vk-") || n.Labels.Get("type") == "virtual-kubelet",
+		node := &Node{Node: n}
+		if was := earlier[n.Name]; was != nil && was.Node == n {
+			node.Traits = was.Traits
+		} else {
+			node.Traits = traitsOf(n)
 		}
 		m.nodes[n.Name] = node
 		m.Nodes = append(m.Nodes, node)
@@ -63,41 +57,27 @@ func (m *Model) Node(name string) *Node { return m.nodes[name] }
 var engineNodeName = regexp.MustCompile(`^k8s-[a-z0-9]+-\d{8}-`)
 
 func (m *Model) detectPlatform() state.Platform {
-	anyLabelled := func(key string) bool {
-		return slices.ContainsFunc(m.Nodes, func(n *Node) bool { return n.Labels.Has(key) })
-	}
-	namedByEngine := func(n *Node) bool { return engineNodeName.MatchString(n.Name) }
+	namedByEngine := func(n *Node) bool { return strings.HasPrefix(n.Name, "k8s-") && engineNodeName.MatchString(n.Name) }
 	switch {
 	case m.State.Azure.Cluster != nil:
 		return m.State.Azure.Cluster.Platform
 	case m.State.APIModel != nil, m.RequestedEngine.Known(), slices.ContainsFunc(m.Nodes, namedByEngine):
 		return state.PlatformEngine
-	case anyLabelled(labelArcPool):
+	case slices.ContainsFunc(m.Nodes, func(n *Node) bool { return n.arcPool != "" }):
 		return state.PlatformArc
-	case anyLabelled(labelAKSPool):
+	case slices.ContainsFunc(m.Nodes, func(n *Node) bool { return n.Labels.Has(labelAKSPool) }):
 		return state.PlatformAKS
 	default:
 		return ""
 	}
 }
 
-func (n *Node) controlPlane() bool {
-	return n.Labels.Has("node-role.kubernetes.io/control-plane") || n.Labels.Has("node-role.kubernetes.io/master") ||
-		n.Labels.First("kubernetes.azure.com/role", "kubernetes.io/role") == "master"
-}
-
 // Quarantined reports whether AKS gave up on draining the node and went on without it.
-func (n *Node) Quarantined() bool {
-	return strings.EqualFold(n.Labels.Get("kubernetes.azure.com/upgrade-status"), "Quarantined")
-}
+func (n *Node) Quarantined() bool { return n.quarantined }
 
 // Spot reports whether the node is in an AKS Spot pool.
 func (n *Node) Spot() bool {
-	if n.Pool.Azure != nil && n.Pool.Azure.Spot {
-		return true
-	}
-	priority := n.Labels.First("kubernetes.azure.com/priority", "kubernetes.azure.com/scalesetpriority")
-	return priority == "spot" && n.Labels.Get(labelAKSPool) != ""
+	return n.spot || n.Pool.Azure != nil && n.Pool.Azure.Spot
 }
 
 // DrainedByUpgrade is false for pods on nodes that AKS replaces, or leaves, without a drain.
@@ -107,14 +87,6 @@ func (m *Model) DrainedByUpgrade(pod *state.Pod) bool {
 		return true
 	}
 	return !n.Spot() && !n.Virtual
-}
-
-func zoneOf(n *state.Node) string {
-	zone := n.Labels.First("topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone")
-	if len(zone) <= 1 {
-		return "" // Without zones, Azure puts the fault domain's number here.
-	}
-	return zone
 }
 
 // Behind reports whether the node has yet to reach that version, or its pool's.

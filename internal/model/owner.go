@@ -149,7 +149,10 @@ func (m *Model) AutoscalerOf(workload state.Ref) *state.Autoscaler { return m.au
 
 // ComparePods orders by namespace and name.
 func ComparePods(a, b *state.Pod) int {
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	if a.PodShape != b.PodShape && a.Namespace != b.Namespace {
+		return strings.Compare(a.Namespace, b.Namespace)
+	}
+	return strings.Compare(a.Name, b.Name)
 }
 
 // PodsOf lists the groups' pods, sorted.

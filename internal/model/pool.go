@@ -89,15 +89,15 @@ func (m *Model) indexPools() {
 var arcPoolLabel = regexp.MustCompile(`^.+-[0-9a-f]{8}-(.+)$`)
 
 func (m *Model) poolNameOf(n *Node, agentPools map[string]bool) string {
-	if name := n.Labels.Get(m.PoolLabel); name != "" {
-		return name
+	if m.PoolLabel != "" && n.Labels.Get(m.PoolLabel) != "" {
+		return n.Labels.Get(m.PoolLabel)
 	}
-	if n.controlPlane() {
+	if n.controlPlane {
 		return PoolControlPlane
 	}
-	label := n.Labels.Get(labelArcPool)
+	label := n.arcPool
 	if label == "" {
-		return cmp.Or(n.AgentPool(), n.karpenterPoolName(agentPools), PoolNone)
+		return cmp.Or(n.agentPool, n.karpenterPoolName(agentPools), PoolNone)
 	}
 	if match := arcPoolLabel.FindStringSubmatch(label); match != nil {
 		return match[1]

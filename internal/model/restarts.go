@@ -58,5 +58,5 @@ func (m *Model) existedBefore(g *PodGroup, t time.Time) bool {
 	if g.Top != nil && g.Top.Workload != nil {
 		return g.Top.Workload.Created.Before(t)
 	}
-	return exists(m, workloadsOf, func(w *state.Workload) bool { return !w.Created.IsZero() && w.Created.Before(t) })
+	return exists(m, nil, workloadsOf, func(w *state.Workload) bool { return !w.Created.IsZero() && w.Created.Before(t) })
 }

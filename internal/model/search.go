@@ -9,11 +9,11 @@ import (
 // Every matches everything.
 func Every[T any](T) bool { return true }
 
-// search looks through all apps, which have no order. What uses it is outdated when an app with a match changes.
-func search[T any](m *Model, listOf func(*App) []T, match func(T) bool) []T {
-	m.noteSearch(func(app *App) bool { return slices.ContainsFunc(listOf(app), match) })
+// search looks through the apps of a sieve, or all for nil. They have no order. What uses it is outdated when an app with a match changes.
+func search[T any](m *Model, among *sieve, listOf func(*App) []T, match func(T) bool) []T {
+	noteMatches(m, among, listOf, match)
 	var found []T
-	for _, app := range m.apps {
+	for app := range m.appsIn(among) {
 		for _, one := range listOf(app) {
 			if match(one) {
 				found = append(found, one)
@@ -23,17 +23,22 @@ func search[T any](m *Model, listOf func(*App) []T, match func(T) bool) []T {
 	return found
 }
 
+func noteMatches[T any](m *Model, among *sieve, listOf func(*App) []T, match func(T) bool) {
+	m.noteSearch(func(app *App) bool {
+		return (among == nil || among.touched) && slices.ContainsFunc(listOf(app), match)
+	})
+}
+
 // exists rests on the first app that has a match, so changes in the others outdate nothing.
-func exists[T any](m *Model, listOf func(*App) []T, match func(T) bool) bool {
-	hasMatch := func(app *App) bool { return slices.ContainsFunc(listOf(app), match) }
-	i := slices.IndexFunc(m.apps, hasMatch)
-	if i < 0 {
-		m.noteSearch(hasMatch)
-		return false
+func exists[T any](m *Model, among *sieve, listOf func(*App) []T, match func(T) bool) bool {
+	for witness := range m.appsIn(among) {
+		if slices.ContainsFunc(listOf(witness), match) {
+			m.noteSearch(func(app *App) bool { return app == witness })
+			return true
+		}
 	}
-	witness := m.apps[i]
-	m.noteSearch(func(app *App) bool { return app == witness })
-	return true
+	noteMatches(m, among, listOf, match)
+	return false
 }
 
 // exceeds rests on the first apps that have more matches than the limit, so changes in the others outdate nothing.
@@ -49,7 +54,7 @@ func exceeds[T any](m *Model, listOf func(*App) []T, match func(T) bool, limit i
 			return true
 		}
 	}
-	m.noteSearch(func(app *App) bool { return slices.ContainsFunc(listOf(app), match) })
+	noteMatches(m, nil, listOf, match)
 	return false
 }
 
@@ -59,10 +64,12 @@ func budgetsOf(app *App) []*Budget           { return app.Budgets }
 func workloadsOf(app *App) []*state.Workload { return app.Workloads }
 
 // Groups lists those that match.
-func (m *Model) Groups(match func(*PodGroup) bool) []*PodGroup { return search(m, groupsOf, match) }
+func (m *Model) Groups(match func(*PodGroup) bool) []*PodGroup {
+	return search(m, nil, groupsOf, match)
+}
 
 // AnyGroup reports whether one matches.
-func (m *Model) AnyGroup(match func(*PodGroup) bool) bool { return exists(m, groupsOf, match) }
+func (m *Model) AnyGroup(match func(*PodGroup) bool) bool { return exists(m, nil, groupsOf, match) }
 
 // PodsWhere lists the pods of the groups that match, sorted.
 func (m *Model) PodsWhere(match func(*PodGroup) bool) []*state.Pod { return PodsOf(m.Groups(match)) }
@@ -79,31 +86,36 @@ func withPod(match func(*state.Pod) bool) func(*PodGroup) bool {
 	return func(g *PodGroup) bool { return slices.ContainsFunc(g.Pods, match) }
 }
 
-// Owners lists the owners that match, in no order.
-func (m *Model) Owners(match func(*Owner) bool) []*Owner { return search(m, ownersOf, match) }
+// Owner is nil for a workload without pods.
+func (m *Model) Owner(ref state.Ref) *Owner {
+	m.noteObject(ref)
+	return m.owners[ref]
+}
 
 // AnyOwner reports whether one matches.
-func (m *Model) AnyOwner(match func(*Owner) bool) bool { return exists(m, ownersOf, match) }
+func (m *Model) AnyOwner(match func(*Owner) bool) bool { return exists(m, nil, ownersOf, match) }
 
 // Workloads lists those that match.
 func (m *Model) Workloads(match func(*state.Workload) bool) []*state.Workload {
-	return search(m, workloadsOf, match)
+	return search(m, nil, workloadsOf, match)
 }
 
-// Budgets lists those that match, sorted.
-func (m *Model) Budgets(match func(*Budget) bool) []*Budget {
-	found := search(m, budgetsOf, match)
-	slices.SortFunc(found, compareBudgets)
-	return found
+func sortedBudgets(budgets []*Budget) []*Budget {
+	slices.SortFunc(budgets, compareBudgets)
+	return budgets
 }
 
 // ClosedBudgets lists those that refuse an eviction and match, sorted.
-func (m *Model) ClosedBudgets(match func(*Budget) bool) []*Budget { return m.Budgets(closedAnd(match)) }
+func (m *Model) ClosedBudgets(match func(*Budget) bool) []*Budget {
+	return sortedBudgets(search(m, m.closedApps(), budgetsOf, closedAnd(match)))
+}
 
 // AnyClosedBudget reports whether one that refuses an eviction matches.
 func (m *Model) AnyClosedBudget(match func(*Budget) bool) bool {
-	return exists(m, budgetsOf, closedAnd(match))
+	return exists(m, m.closedApps(), budgetsOf, closedAnd(match))
 }
+
+func (m *Model) closedApps() *sieve { return sift(m, "closed budgets", budgetsOf, (*Budget).refuses) }
 
 func closedAnd(match func(*Budget) bool) func(*Budget) bool {
 	return func(b *Budget) bool { return b.Closure != nil && match(b) }

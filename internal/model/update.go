@@ -1,6 +1,7 @@
 package model
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -24,6 +25,10 @@ func (m *Model) Update(st *state.State, now time.Time) bool {
 	}
 	m.State, m.now = st, now
 	m.touched = touched{objects: map[digest]bool{}}
+	for _, s := range m.sieves {
+		s.touched = false
+	}
+	m.updatePodsByNode(changes.Pods)
 	m.updateEvents(changes.Events)
 	m.updateJobs(changes.Jobs)
 	for _, quota := range slices.Concat(changes.Quotas.Gone, changes.Quotas.Came) {
@@ -32,7 +37,7 @@ func (m *Model) Update(st *state.State, now time.Time) bool {
 	m.replaceApps(m.appsLinkedTo(changes), changes)
 	m.replaceApps(m.appsWithOutdatedClosures(), state.Changes{})
 	m.findClosures(m.touched.Came)
-	machinesStand := !changes.Nodes && !m.Outdates(&m.nodeReads) && m.drainsStand(changes.Pods)
+	machinesStand := !changes.Nodes && !m.Outdates(&m.nodeReads) && m.drainsStand()
 	return machinesStand || m.updateMachines()
 }
 
@@ -41,7 +46,7 @@ func (m *Model) updateMachines() bool {
 	before := m.Machines
 	m.Machines, m.nodeReads, m.touched.machines = Machines{}, Reads{}, true
 	m.Record(&m.nodeReads, func() {
-		m.indexMachines()
+		m.indexMachines(before.nodes)
 		m.replaceApps(m.appsOnOrClosed(m.nodesChangedSince(&before)), state.Changes{})
 		m.joinNodesWith(m.touched.Came)
 	})
@@ -64,10 +69,12 @@ func (m *Machines) nodesChangedSince(before *Machines) map[string]bool {
 
 // appsOnOrClosed lists those with a pod on one of the nodes, or with a closed budget.
 func (m *Model) appsOnOrClosed(nodes map[string]bool) []*App {
-	runsThere := withPod(func(pod *state.Pod) bool { return nodes[pod.Node] })
-	return state.Filter(m.apps, func(app *App) bool {
-		return m.closureReads[app] != nil || slices.ContainsFunc(app.Groups, runsThere)
-	})
+	var there state.Changes
+	for node := range nodes {
+		there.Pods.Came = append(there.Pods.Came, m.podsOn(node)...)
+	}
+	open := slices.DeleteFunc(m.appsLinkedTo(there), func(app *App) bool { return m.closureReads[app] != nil })
+	return slices.AppendSeq(open, maps.Keys(m.closureReads))
 }
 
 // MachinesReplaced reports whether the last update found the Machines again.
@@ -134,14 +141,14 @@ func (m *Model) replaceApps(gone []*App, changes state.Changes) {
 	m.touched.Gone = append(m.touched.Gone, gone...)
 	m.touched.Came = state.Difference[App]{Gone: gone, Came: came}.Apply(m.touched.Came)
 	for _, app := range slices.Concat(gone, came) {
-		for _, ref := range app.links() {
-			m.touch(ref)
+		for _, link := range app.links {
+			m.touched.objects[link] = true
 		}
 	}
 }
 
 // drainsStand reports whether each drain that the replaced apps have a part in is as it was.
-func (m *Model) drainsStand(pods state.Difference[state.Pod]) bool {
+func (m *Model) drainsStand() bool {
 	if len(m.Cordoned) == 0 {
 		return true
 	}
@@ -156,8 +163,6 @@ func (m *Model) drainsStand(pods state.Difference[state.Pod]) bool {
 	delete(affected, nil)
 	stand := true
 	for n := range affected {
-		n.pods = state.Filter(pods.Apply(n.pods), func(pod *state.Pod) bool { return pod.Node == n.Name })
-		slices.SortFunc(n.pods, ComparePods)
 		before := n.Drain
 		m.Record(&m.nodeReads, func() { m.findDrain(n) })
 		stand = stand && n.Drain.same(before)

@@ -69,7 +69,8 @@ func (m *Model) findBackends(w *Webhook) {
 	}
 	if service != nil && service.Selector != "" {
 		w.SelectsBackends = true
-		w.BackendGroups = m.Groups(func(g *PodGroup) bool { return g.Namespace == service.Namespace && g.Labels.Contains(service.Selector) })
+		selected := func(g *PodGroup) bool { return g.Namespace == service.Namespace && g.Labels.Contains(service.Selector) }
+		w.BackendGroups = m.Rare("pods of Service " + w.Service.String()).Groups(selected)
 		slices.SortFunc(w.BackendGroups, func(a, b *PodGroup) int { return a.Subject(a.Pods[0]).Compare(b.Subject(b.Pods[0])) })
 		w.Backends = PodsOf(w.BackendGroups)
 	}

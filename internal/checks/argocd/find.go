@@ -47,11 +47,11 @@ func findWorkloads(m *model.Model) []*workload {
 
 func findCandidates(m *model.Model) []*workload {
 	var candidates []*workload
-	for _, w := range m.Workloads(mayRunArgo) {
+	for _, w := range m.Rare("Argo CD's workloads").Workloads(mayRunArgo) {
 		candidates = append(candidates, &workload{Workload: w, Pods: m.PodsOwnedBy(w)})
 	}
 	seen := map[*model.Owner]bool{}
-	for _, g := range m.Groups(func(g *model.PodGroup) bool { return mayBeArgo(g.Labels) }) {
+	for _, g := range m.Rare("Argo CD's pods").Groups(func(g *model.PodGroup) bool { return mayBeArgo(g.Labels) }) {
 		workloadKnown := g.Top != nil && g.Top.Workload != nil
 		switch {
 		case workloadKnown:

@@ -19,7 +19,7 @@ var scheduledJob = regexp.MustCompile(`-\d{8,}$`)
 // upgrades nothing before they do, so on a first install they are all that there is to find.
 func findStuckHooks(m *model.Model) []*workload {
 	var stuck []*workload
-	for _, owner := range m.Owners(func(o *model.Owner) bool { return argoHookComponent(o) != "" }) {
+	for _, owner := range m.Rare("Argo CD's hooks").Owners(func(o *model.Owner) bool { return argoHookComponent(o) != "" }) {
 		hook := workloadFromPods(owner.Ref, model.PodsOf(owner.Groups))
 		hook.Component = argoHookComponent(owner)
 		hook.Fault = hookFault(m, hook)

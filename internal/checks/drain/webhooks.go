@@ -100,9 +100,10 @@ func deadlock(in *checks.Input, w *model.Webhook) *finding.Finding {
 	}
 	needed := state.Filter(w.Backends, func(pod *state.Pod) bool { return w.Covers(pod.PodShape) })
 	if needed == nil {
-		needed = in.PodsWhere(func(g *model.PodGroup) bool {
-			return g.Namespace == "kube-system" && g.Owner.Kind == state.KindDaemonSet && w.Covers(g.PodShape)
+		agents := in.Rare("the system's DaemonSets").Groups(func(g *model.PodGroup) bool {
+			return g.Namespace == "kube-system" && g.Owner.Kind == state.KindDaemonSet
 		})
+		needed = model.PodsOf(state.Filter(agents, func(g *model.PodGroup) bool { return w.Covers(g.PodShape) }))
 	}
 	if needed == nil {
 		return nil

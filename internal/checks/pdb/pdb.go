@@ -79,6 +79,10 @@ func judgeBudgets(in *checks.Input, app *model.App) []*finding.Finding {
 	return out.Findings
 }
 
+func budgetsWithoutPods(in *checks.Input) []*model.Budget {
+	return in.Rare("budgets without their pods").Budgets(lacksItsPods)
+}
+
 func lacksItsPods(b *model.Budget) bool {
 	expectsPods := b.ExpectedPods > 0 && b.SyncFailure == ""
 	hasPods := b.CurrentHealthy > 0 || expectsPods
@@ -88,10 +92,10 @@ func lacksItsPods(b *model.Budget) bool {
 // checkCounted holds data that is said to be complete to what the budgets have counted.
 func checkCounted(in *checks.Input, out *checks.Outcome) {
 	var unseen []string
-	for _, b := range in.Budgets(func(b *model.Budget) bool {
-		return b.CurrentHealthy > 0 && lacksItsPods(b)
-	}) {
-		unseen = append(unseen, b.Ref().String())
+	for _, b := range budgetsWithoutPods(in) {
+		if b.CurrentHealthy > 0 {
+			unseen = append(unseen, b.Ref().String())
+		}
 	}
 	if unseen != nil {
 		out.Unknown("the status of PodDisruptionBudget " + fix.List(unseen) + " counts healthy pods that the data lacks; read pods from all namespaces")
@@ -101,7 +105,7 @@ func checkCounted(in *checks.Input, out *checks.Outcome) {
 // checkCoverage looks for signs that pods were saved without --all-namespaces.
 func checkCoverage(in *checks.Input, out *checks.Outcome) {
 	var unseen []string
-	for _, b := range in.Budgets(lacksItsPods) {
+	for _, b := range budgetsWithoutPods(in) {
 		unseen = append(unseen, b.Ref().String())
 	}
 	if unseen != nil {

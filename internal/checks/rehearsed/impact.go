@@ -17,22 +17,14 @@ import (
 
 // impacts weighs the outages of one rehearsal.
 type impacts struct {
-	in     *checks.Input
-	owners map[state.Ref]*model.Owner
+	in *checks.Input
 	// selectors has those of each namespace's Services. A live cluster's are read only in some namespaces.
 	selectors map[string][]state.Labels
 	webhooks  map[*model.Owner]bool
 }
 
 func newImpacts(in *checks.Input) impacts {
-	all := impacts{in, map[state.Ref]*model.Owner{}, map[string][]state.Labels{}, map[*model.Owner]bool{}}
-	down := map[state.Ref]bool{}
-	for _, o := range in.Rehearsal.Outages {
-		down[o.Object] = true
-	}
-	for _, owner := range in.Owners(func(o *model.Owner) bool { return down[o.Ref] }) {
-		all.owners[owner.Ref] = owner
-	}
+	all := impacts{in, map[string][]state.Labels{}, map[*model.Owner]bool{}}
 	for _, s := range in.State.Services {
 		if s.Selector != "" {
 			all.selectors[s.Namespace] = append(all.selectors[s.Namespace], s.Selector)
@@ -49,7 +41,7 @@ func newImpacts(in *checks.Input) impacts {
 func (all impacts) of(o *rehearsal.Outage) finding.Impact {
 	impact := finding.Impact{MaxSeconds: int(o.Duration.Max.Seconds())}
 	pod := &state.PodShape{}
-	owner := all.owners[o.Object]
+	owner := all.in.Owner(o.Object)
 	if owner != nil && len(owner.Groups) > 0 {
 		pod = owner.Groups[0].PodShape
 	}

@@ -127,7 +127,7 @@ func run(in *checks.Input) *checks.Outcome {
 
 // wantedFeeds leaves out the volumes' kinds where no pod has a claim.
 func wantedFeeds(in *checks.Input) []state.Feed {
-	if in.AnyGroup(func(g *model.PodGroup) bool { return g.Claims != "" || g.EphemeralClaims != "" }) {
+	if in.Rare("pods with claims").AnyGroup(func(g *model.PodGroup) bool { return g.Claims != "" || g.EphemeralClaims != "" }) {
 		return slices.Concat(admissionFeeds(), volumeFeeds())
 	}
 	return admissionFeeds()
@@ -140,12 +140,12 @@ func wantedRecentFeeds(in *checks.Input) []state.Feed {
 		return nil
 	}
 	var feeds []state.Feed
-	if in.AnyGroup(func(g *model.PodGroup) bool { return g.Spec != nil && g.Owner.Group == "batch" }) {
+	if in.Rare("Jobs' pods").AnyGroup(func(g *model.PodGroup) bool { return g.Spec != nil && g.Owner.Group == "batch" }) {
 		feeds = append(feeds, state.FeedJobs)
 	}
 	namesRuntime := func(pod *state.PodShape) bool { return pod != nil && pod.Spec != nil && pod.Spec.RuntimeClass != "" }
-	if in.AnyGroup(func(g *model.PodGroup) bool { return namesRuntime(g.PodShape) }) ||
-		in.AnyOwner(func(o *model.Owner) bool { return o.Workload != nil && namesRuntime(o.Workload.Template.Described()) }) {
+	if in.Rare("pods with a RuntimeClass").AnyGroup(func(g *model.PodGroup) bool { return namesRuntime(g.PodShape) }) ||
+		in.Rare("templates with a RuntimeClass").AnyOwner(func(o *model.Owner) bool { return o.Workload != nil && namesRuntime(o.Workload.Template.Described()) }) {
 		feeds = append(feeds, state.FeedRuntimeClasses)
 	}
 	if in.Current.Minor >= firstMinorWithPolicies {

@@ -15,7 +15,7 @@ import (
 // addonFindings judges kube-proxy everywhere, and on AKS engine the add-ons that it is known to leave behind.
 func addonFindings(in *checks.Input) []*finding.Finding {
 	proxies := map[state.Ref][]*model.PodGroup{}
-	for _, g := range in.Groups(isKubeProxy) {
+	for _, g := range in.Rare("kube-proxy").Groups(isKubeProxy) {
 		object := state.Ref{Kind: state.KindDaemonSet, Namespace: g.Namespace, Name: "kube-proxy"}
 		if g.Owner.Kind == state.KindDaemonSet {
 			object.Name = g.Owner.Name
@@ -32,7 +32,7 @@ func addonFindings(in *checks.Input) []*finding.Finding {
 		return findings
 	}
 	proxyBehind := len(findings) > 0
-	for _, w := range in.Workloads(inAddonNamespace) {
+	for _, w := range in.Rare("workloads in the add-ons' namespaces").Workloads(inAddonNamespace) {
 		findings = append(findings, engineAddon(in, w, proxyBehind))
 	}
 	return findings

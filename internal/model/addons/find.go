@@ -41,7 +41,7 @@ func Table(m *model.Model) map[string]support.Addon {
 func Find(m *model.Model) []Installation {
 	known := newCatalogue(Table(m))
 	all := meshRevisions(m)
-	for _, g := range m.Groups(known.runsAny) {
+	for _, g := range m.Rare("add-ons").Groups(known.runsAny) {
 		if running(g) && !versionedByAKS(m, g) {
 			all = append(all, known.installations(g)...)
 		}

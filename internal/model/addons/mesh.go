@@ -53,7 +53,7 @@ func meshRevisions(m *model.Model) []Installation {
 
 func runningRevisions(m *model.Model) []string {
 	var revisions []string
-	for _, g := range m.Groups(isMeshControlPlane) {
+	for _, g := range m.Rare("the mesh's control plane").Groups(isMeshControlPlane) {
 		if revision := g.Labels.Get(revisionLabel); running(g) && !slices.Contains(revisions, revision) {
 			revisions = append(revisions, revision)
 		}

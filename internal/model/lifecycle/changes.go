@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -113,9 +114,9 @@ func (s *impactSearch) clusterMatches(match support.ClusterMatch) bool {
 }
 
 func (h *Host) matches(match *support.NodeMatch) bool {
-	var azure state.AzurePool
-	if h.Pool.Azure != nil {
-		azure = *h.Pool.Azure
+	azure := h.Pool.Azure
+	if azure == nil {
+		azure = &state.AzurePool{}
 	}
 	key, value, _ := strings.Cut(match.NodeLabel, "=")
 	switch {
@@ -141,7 +142,8 @@ func (s *impactSearch) findWorkloads(match support.Match) {
 	}
 	claims := s.findVolumes(match, anywhere)
 	var nodes map[string]*model.Pool
-	for _, g := range s.Groups(func(g *model.PodGroup) bool { return groupMatches(g, &match.PodMatch, claims) }) {
+	matching := func(g *model.PodGroup) bool { return groupMatches(g, &match.PodMatch, claims) }
+	for _, g := range s.Rare(fmt.Sprintf("pods like %#v", match.PodMatch)).Groups(matching) {
 		if nodes == nil {
 			nodes = s.nodesMatching(&match.NodeMatch)
 		}
@@ -164,7 +166,7 @@ func (s *impactSearch) findWorkloads(match support.Match) {
 	named := func(w *state.Workload) bool {
 		return w.Kind == state.KindDaemonSet && w.Name == match.DaemonSet && unsetOr(match.Namespace, w.Namespace)
 	}
-	for _, w := range s.Workloads(named) {
+	for _, w := range s.Rare(fmt.Sprintf("DaemonSets like %#v", match.PodMatch)).Workloads(named) {
 		s.objects[w.Ref()] = true
 	}
 }

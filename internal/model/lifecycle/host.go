@@ -25,7 +25,7 @@ type Host struct {
 
 // Hosts lists the hosts that the user upgrades, by pool. AKS Automatic's hosted nodes are Microsoft's to upgrade.
 func Hosts(m *model.Model) []Host {
-	var hosts []Host
+	hosts := make([]Host, 0, len(m.Nodes))
 	systems := map[string]string{}
 	for _, p := range m.Pools {
 		if len(p.Nodes) == 0 && p.Azure != nil {
@@ -43,10 +43,7 @@ func Hosts(m *model.Model) []Host {
 func hostOf(n *model.Node) Host {
 	return Host{
 		Pool: n.Pool, Node: n, Version: cmp.Or(n.Version, n.Pool.Goal), Image: n.Image, Runtime: n.Runtime,
-		OS:     n.OSImage,
-		OSType: n.Labels.Get("kubernetes.io/os"),
-		OSSKU:  n.Labels.First("kubernetes.azure.com/os-sku-requested", "kubernetes.azure.com/os-sku"),
-		FIPS:   n.Labels.Get("kubernetes.azure.com/fips_enabled") == "true",
+		OS: n.OSImage, OSType: n.OSType, OSSKU: n.OSSKU, FIPS: n.FIPS,
 	}
 }
 
