@@ -1,5 +1,6 @@
 // Package model joins a state into the facts that checks share: pools, owners, why a
-// budget is closed, what blocks a drain. It holds no prose, and only Update changes it once it is built.
+// budget is closed, what blocks a drain. It holds no prose, and only Update changes its facts.
+// A Model remembers its searches, so it is not safe for concurrent use.
 package model
 
 import (

@@ -32,7 +32,7 @@ func (r *Reads) Empty() bool {
 	return r.until.IsZero() && len(r.objects)+len(r.searches) == 0 && !r.machines
 }
 
-// Record adds what the work reads. Other goroutines must leave the model alone meanwhile.
+// Record adds what the work reads.
 func (m *Model) Record(reads *Reads, work func()) {
 	outer := m.reads
 	m.reads = reads

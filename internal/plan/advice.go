@@ -43,7 +43,7 @@ func (a *advice) holds() bool {
 	if a.pools == nil {
 		return true
 	}
-	if !a.upgrade.HarmsOnly(func(object state.Ref) bool { return a.accepted[object] != 0 }) {
+	if a.upgrade.ShowsNewHarm(func(object state.Ref) bool { return a.accepted[object] != 0 }) {
 		return false // That spares the other scenarios.
 	}
 	played := a.upgrade.Summary()

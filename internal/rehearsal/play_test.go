@@ -54,12 +54,12 @@ func TestAHarmThatEndsTheScenariosEarlyIsOneOfTheSummary(t *testing.T) {
 		for _, o := range summary.Outages {
 			harmed = append(harmed, o.Object)
 		}
-		if !rehearsal.New(m, rehearsal.Options{}).HarmsOnly(func(object state.Ref) bool { return slices.Contains(harmed, object) }) {
+		if rehearsal.New(m, rehearsal.Options{}).ShowsNewHarm(func(object state.Ref) bool { return slices.Contains(harmed, object) }) {
 			t.Errorf("cluster %d is said to harm more than %v", i, harmed)
 		}
 		for _, unexpected := range harmed {
 			harms++
-			if rehearsal.New(m, rehearsal.Options{}).HarmsOnly(func(object state.Ref) bool { return object != unexpected }) {
+			if !rehearsal.New(m, rehearsal.Options{}).ShowsNewHarm(func(object state.Ref) bool { return object != unexpected }) {
 				t.Errorf("cluster %d is said to spare %s", i, unexpected)
 			}
 		}

@@ -31,14 +31,15 @@ func (r *Rehearsal) Summary() *Result {
 	return result
 }
 
-// HarmsOnly is false as soon as a play shows an outage or an obstacle that the summary would have, and whose workload or budget is not expected.
-func (r *Rehearsal) HarmsOnly(expected func(state.Ref) bool) bool {
+// ShowsNewHarm stops at the first play with an outage or an obstacle whose workload or budget is not expected.
+// The summary would have that harm too. False proves nothing, since the summary has more kinds of harm.
+func (r *Rehearsal) ShowsNewHarm(expected func(state.Ref) bool) bool {
 	newObstacle := func(s *roll.Stick) bool { return s.Setback != nil && !expected(s.Budget) }
 	newOutage := func(d roll.Downtime) bool { return !expected(d.Workload.Ref) }
 	accept := func(run *roll.Run) bool {
 		return !slices.ContainsFunc(run.Sticks, newObstacle) && (run.Choices.Searched() || !slices.ContainsFunc(run.Downtimes, newOutage))
 	}
-	return !slices.ContainsFunc(r.parts, func(p *part) bool { return !p.examine(accept) })
+	return slices.ContainsFunc(r.parts, func(p *part) bool { return !p.examine(accept) })
 }
 
 // addTo changes nothing of the evidence, which other rehearsals may share.

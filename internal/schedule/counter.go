@@ -22,7 +22,7 @@ func (c *Catalogue) mergeCounters(shapes []*Shape) {
 	for _, s := range shapes {
 		s.counted = slices.DeleteFunc(s.counted, func(counter podCounter) bool { return kept[counter] != counter })
 		for _, t := range s.affinity {
-			t.selected = kept[t.selected]
+			t.holders, t.selected = kept[t.holders], kept[t.selected]
 		}
 		if len(s.softSpread) > 0 && s.softSpread[0].scope == nil {
 			s.replicas = kept[s.replicas]

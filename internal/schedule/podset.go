@@ -15,6 +15,7 @@ import (
 
 // podSet is the pods that some selectors all match.
 type podSet struct {
+	// counter holds only until the counters are merged.
 	counter podCounter
 	shapes  []*Shape
 }

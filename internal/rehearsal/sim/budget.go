@@ -189,7 +189,7 @@ func (w *World) gainHealthy(b *budgetState, by *pod) {
 
 func (w *World) retryEvictions(b *budgetState) {
 	refused := b.refused
-	b.refused, b.retrying = refused[:0], false // It never grows past the pod that is being asked for.
+	b.refused, b.retrying = refused[:0], false // Filtered in place: each eviction appends at most its own pod.
 	w.sortEvictions(refused)
 	for _, p := range refused {
 		w.evict(p)

@@ -55,7 +55,7 @@ type Input struct {
 	workloads   []*workload
 	budgets     []*budget
 	meters      []*meter
-	// ended is the last world that has.
+	// ended is the last world that was played, whose storage the next one takes.
 	ended weak.Pointer[World]
 }
 
