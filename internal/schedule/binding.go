@@ -14,6 +14,7 @@ type Node struct {
 	searched int32
 	podSlots int32
 	cordoned bool
+	removed  bool
 	capacity
 	held *holdings
 	// used is the sum of its pods' demands.

@@ -55,13 +55,17 @@ type Rejection struct {
 func (c *Cluster) Explain(p *Pod) []Rejection {
 	q := c.prepare(p.Shape)
 	counts := map[Cause]int{}
-	for _, n := range c.nodes {
-		cause := c.filter(q, n)
-		if !q.rule.on(n.host).selected {
-			// The taint or cordon of a node that the pod does not ask for says nothing.
-			cause = Cause{Kind: NodeAffinity, Detail: q.rule.text}
+	// The taint or cordon of a node that the pod does not ask for says nothing.
+	unasked := 0
+	for n := range c.Nodes() {
+		if q.rule.on(n.host).selected {
+			counts[c.filter(q, n)]++
+		} else {
+			unasked++
 		}
-		counts[cause]++
+	}
+	if unasked > 0 {
+		counts[Cause{Kind: NodeAffinity, Detail: q.rule.text}] += unasked
 	}
 	var all []Rejection
 	for cause, nodes := range counts {

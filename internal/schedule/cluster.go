@@ -10,7 +10,7 @@ import (
 // Cluster is nodes and the pods that are bound to them.
 type Cluster struct {
 	catalogue *Catalogue
-	nodes     []*Node
+	nodeCount int
 	// byName and byHost go by the catalogue's numbers.
 	byName, byHost []*Node
 	// counters lists, for each, the nodes that have such pods, in the order in which they got them.
@@ -20,7 +20,7 @@ type Cluster struct {
 	listsInUse   []*shortlist
 	scopeDomains []*domainCount
 	scopesInUse  []*domainCount
-	// opened lists the nodes in the order in which they were added.
+	// opened lists the nodes in the order in which they were added, also those that have been removed since.
 	opened   []*Node
 	impasses map[*Shape]*impasse
 
@@ -35,6 +35,7 @@ type Cluster struct {
 	weights    []float64
 	query      query
 	candidates []candidate
+	ranks      []rank
 	failed     Kinds
 	search     int32
 	preloading []podCounter
@@ -45,7 +46,7 @@ type Cluster struct {
 // EmptyCluster has no nodes.
 func (c *Catalogue) EmptyCluster() *Cluster {
 	return &Cluster{
-		catalogue: c, nodes: make([]*Node, 0, len(c.names)), byName: make([]*Node, len(c.names)), byHost: make([]*Node, c.hostCount),
+		catalogue: c, opened: make([]*Node, 0, len(c.names)), byName: make([]*Node, len(c.names)), byHost: make([]*Node, c.hostCount),
 		counters: make([][]presence, c.counterCount), shortlists: make([]*shortlist, len(c.rules)), scopeDomains: make([]*domainCount, len(c.scopes)),
 		impasses: map[*Shape]*impasse{},
 	}
@@ -53,7 +54,7 @@ func (c *Catalogue) EmptyCluster() *Cluster {
 
 // Reset empties the cluster, and keeps its storage. Its nodes must not be used again.
 func (c *Cluster) Reset() {
-	for _, n := range c.nodes {
+	for n := range c.Nodes() {
 		c.unusedLists = append(c.unusedLists, n.pods[:0])
 	}
 	for _, n := range slices.Backward(c.opened) {
@@ -62,8 +63,8 @@ func (c *Cluster) Reset() {
 	for i, presences := range c.counters {
 		c.counters[i] = presences[:0]
 	}
-	c.nodes, c.opened, c.listsInUse, c.scopesInUse = c.nodes[:0], c.opened[:0], nil, nil
-	c.search = 0
+	c.opened, c.listsInUse, c.scopesInUse = c.opened[:0], nil, nil
+	c.nodeCount, c.search = 0, 0
 	clear(c.byName)
 	clear(c.byHost)
 	clear(c.shortlists)
@@ -117,7 +118,15 @@ func (c *Cluster) Node(name string) *Node {
 }
 
 // Nodes yields them all.
-func (c *Cluster) Nodes() iter.Seq[*Node] { return slices.Values(c.nodes) }
+func (c *Cluster) Nodes() iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for _, n := range c.opened {
+			if !n.removed && !yield(n) {
+				return
+			}
+		}
+	}
+}
 
 // Add adds an empty node. A host is in the cluster only once at a time.
 func (c *Cluster) Add(host *Host, salt uint64) *Node {
@@ -130,7 +139,7 @@ func (c *Cluster) Add(host *Host, salt uint64) *Node {
 	if load := host.Load; load != nil {
 		n.used, n.held.others, n.held.ports = load.demand, load.others, append(n.held.ports, load.ports...)
 	}
-	c.nodes = append(c.nodes, n)
+	c.nodeCount++
 	c.byName = reaching(c.byName, host.nameID)
 	c.byName[host.nameID] = n
 	c.byHost = reaching(c.byHost, int(host.id))
@@ -155,8 +164,8 @@ func (c *Cluster) Remove(n *Node) {
 		c.Unbind(n.pods[len(n.pods)-1])
 	}
 	c.unusedLists = append(c.unusedLists, n.pods)
-	n.pods = nil
-	c.nodes = without(c.nodes, n)
+	n.pods, n.removed = nil, true
+	c.nodeCount--
 	c.byName[n.Host.nameID], c.byHost[n.host] = nil, nil
 	c.delist(n)
 	c.countInScopes(n, -1)

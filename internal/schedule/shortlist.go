@@ -3,8 +3,6 @@ package schedule
 import (
 	"cmp"
 	"slices"
-
-	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/state"
 )
 
 // As in the scheduler, a large cluster is searched only until enough nodes fit. The scheduler takes a large sample
@@ -32,7 +30,11 @@ func (l *shortlist) suits(n *Node) bool { return l.rule.suits(n.host) }
 func (c *Cluster) shortlistOf(rule *nodeRule) *shortlist {
 	if c.shortlists[rule.id] == nil {
 		list := &shortlist{rule: rule}
-		list.nodes = state.Filter(c.nodes, list.suits)
+		for n := range c.Nodes() {
+			if list.suits(n) {
+				list.nodes = append(list.nodes, n)
+			}
+		}
 		c.shortlists[rule.id] = list
 		c.listsInUse = append(c.listsInUse, list)
 	}
@@ -55,38 +57,45 @@ func (c *Cluster) delist(n *Node) {
 	}
 }
 
+// rank has all that a sort asks of a node, so that it does not fetch the node again.
+type rank struct {
+	emptiness float64
+	salt      uint64
+	node      *Node
+}
+
 func (c *Cluster) keepSorted(l *shortlist) {
 	l.searchesLeft--
 	if l.searchesLeft > 0 {
 		return
 	}
 	l.searchesLeft = sortAfter * len(l.nodes)
-	byEmptiness := c.candidates[:0]
+	byEmptiness := c.ranks[:0]
 	for _, n := range l.nodes {
 		emptiness := -1.0
 		if !n.cordoned {
 			emptiness = n.scoreResources(&demand{})
 		}
-		byEmptiness = append(byEmptiness, candidate{node: n, score: emptiness})
+		byEmptiness = append(byEmptiness, rank{emptiness, n.salt, n})
 	}
-	slices.SortFunc(byEmptiness, func(a, b candidate) int {
+	slices.SortFunc(byEmptiness, func(a, b rank) int {
 		switch {
-		case a.score < b.score:
+		case a.emptiness < b.emptiness:
 			return -1
-		case a.score > b.score:
+		case a.emptiness > b.emptiness:
 			return 1
 		default:
-			return cmp.Compare(a.node.salt, b.node.salt)
+			return cmp.Compare(a.salt, b.salt)
 		}
 	})
 	for i := range byEmptiness {
 		l.nodes[i] = byEmptiness[i].node
 	}
-	c.candidates = byEmptiness[:0]
+	c.ranks = byEmptiness
 }
 
 func (c *Cluster) searchesAll(nodes int) bool {
-	return len(c.nodes) <= wholeSearchNodes || nodes <= wholeSearchList || c.catalogue.setting.WholeSearch
+	return c.nodeCount <= wholeSearchNodes || nodes <= wholeSearchList || c.catalogue.setting.WholeSearch
 }
 
 // feasible lists nodes that the pod fits, and the filters that the others which it has looked at have failed.

@@ -215,7 +215,7 @@ func (c *Cluster) domainsOf(constraint *spreadConstraint) int {
 	id := constraint.scope.id
 	if c.scopeDomains[id] == nil {
 		count := &domainCount{scope: constraint.scope, topology: constraint.topology}
-		for _, n := range c.nodes {
+		for n := range c.Nodes() {
 			count.add(n, 1)
 		}
 		c.scopeDomains[id] = count
