@@ -72,10 +72,7 @@ type poolImage struct {
 
 func oldestImages(hosts []lifecycle.Host) []poolImage {
 	var all []poolImage
-	for i, h := range hosts {
-		if i > 0 && hosts[i-1].Pool == h.Pool && hosts[i-1].Image == h.Image {
-			continue
-		}
+	for _, h := range hosts {
 		image := poolImage{h.Pool, h.Image, model.ImageDay(h.Image)}
 		switch last := len(all) - 1; {
 		case !image.built.Known():

@@ -118,7 +118,6 @@ func (h *Host) matches(match *support.NodeMatch) bool {
 	if azure == nil {
 		azure = &state.AzurePool{}
 	}
-	key, value, _ := strings.Cut(match.NodeLabel, "=")
 	switch {
 	case !unsetOr(match.OSType, h.OSType), !unsetOr(match.PoolType, azure.Type):
 	case match.CustomCATrust && !azure.CustomCATrust, match.NoCertificateRotation && !azure.NoCertificateRotation:
@@ -127,12 +126,19 @@ func (h *Host) matches(match *support.NodeMatch) bool {
 	case match.NotRuntime != "" && strings.HasPrefix(h.Runtime, match.NotRuntime):
 	case match.FIPS != nil && *match.FIPS != h.FIPS:
 	case match.LocalDNSSet != nil && *match.LocalDNSSet != (azure.LocalDNS != ""):
-	case key != "":
-		return h.Node != nil && h.Node.Labels.Get(key) == value
 	default:
-		return true
+		return match.NodeLabel == "" || len(h.labelled(match)) > 0
 	}
 	return false
+}
+
+// labelled lists the nodes that have the label, if the match asks for one.
+func (h *Host) labelled(match *support.NodeMatch) []*model.Node {
+	if match.NodeLabel == "" {
+		return h.Nodes
+	}
+	key, value, _ := strings.Cut(match.NodeLabel, "=")
+	return state.Filter(h.Nodes, func(n *model.Node) bool { return n.Labels.Get(key) == value })
 }
 
 func (s *impactSearch) findWorkloads(match support.Match) {
@@ -174,8 +180,12 @@ func (s *impactSearch) findWorkloads(match support.Match) {
 func (s *impactSearch) nodesMatching(match *support.NodeMatch) map[string]*model.Pool {
 	nodes := map[string]*model.Pool{}
 	for i := range s.hosts {
-		if h := &s.hosts[i]; h.Node != nil && s.applies(h.Version) && h.matches(match) {
-			nodes[h.Node.Name] = h.Pool
+		h := &s.hosts[i]
+		if !s.applies(h.Version) || !h.matches(match) {
+			continue
+		}
+		for _, n := range h.labelled(match) {
+			nodes[n.Name] = h.Pool
 		}
 	}
 	return nodes

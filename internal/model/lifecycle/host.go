@@ -11,11 +11,16 @@ import (
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/support"
 )
 
-// Host is what a node, or a pool without nodes, runs.
+// Host is the nodes of a pool that run the same system.
 type Host struct {
 	Pool *model.Pool
-	// Node is nil for a pool without nodes.
-	Node    *model.Node
+	// Nodes is empty for a pool without any.
+	Nodes []*model.Node
+	System
+}
+
+// System is what a node runs.
+type System struct {
 	Version semver.Version
 	// OS is such as "Ubuntu 22.04", "Azure Linux 3" or "Windows 2019". It and the rest are empty where not known.
 	OS, OSType, OSSKU string
@@ -23,32 +28,49 @@ type Host struct {
 	FIPS              bool
 }
 
-// Hosts lists the hosts that the user upgrades, by pool. AKS Automatic's hosted nodes are Microsoft's to upgrade.
+// Hosts lists the hosts that the user upgrades, by pool.
 func Hosts(m *model.Model) []Host {
-	hosts := make([]Host, 0, len(m.Nodes))
-	systems := map[string]string{}
+	var hosts []Host
 	for _, p := range m.Pools {
-		if len(p.Nodes) == 0 && p.Azure != nil {
-			hosts = append(hosts, Host{Pool: p, Version: p.Goal, Image: p.Azure.NodeImage}.complete(systems))
-		}
-		for _, n := range p.Nodes {
-			if _, hosted := n.Taint("kubernetes.azure.com/hostedvm"); !hosted {
-				hosts = append(hosts, hostOf(n).complete(systems))
-			}
+		for _, h := range hostsOf(p) {
+			hosts = append(hosts, h.complete())
 		}
 	}
 	return hosts
 }
 
-func hostOf(n *model.Node) Host {
-	return Host{
-		Pool: n.Pool, Node: n, Version: cmp.Or(n.Version, n.Pool.Goal), Image: n.Image, Runtime: n.Runtime,
+// hostsOf leaves out AKS Automatic's hosted nodes, which are Microsoft's to upgrade.
+func hostsOf(p *model.Pool) []Host {
+	if len(p.Nodes) == 0 && p.Azure != nil {
+		return []Host{{Pool: p, System: System{Version: p.Goal, Image: p.Azure.NodeImage}}}
+	}
+	var hosts []Host
+	places := map[System]int{}
+	for _, n := range p.Nodes {
+		if _, hosted := n.Taint("kubernetes.azure.com/hostedvm"); hosted {
+			continue
+		}
+		system := systemOf(n)
+		i, seen := places[system]
+		if !seen {
+			i = len(hosts)
+			places[system] = i
+			hosts = append(hosts, Host{Pool: p, System: system})
+		}
+		hosts[i].Nodes = append(hosts[i].Nodes, n)
+	}
+	return hosts
+}
+
+func systemOf(n *model.Node) System {
+	return System{
+		Version: cmp.Or(n.Version, n.Pool.Goal), Image: n.Image, Runtime: n.Runtime,
 		OS: n.OSImage, OSType: n.OSType, OSSKU: n.OSSKU, FIPS: n.FIPS,
 	}
 }
 
-// complete adds what Azure says, and what follows from the rest. systems remembers the names that have been read.
-func (h Host) complete(systems map[string]string) Host {
+// complete adds what Azure says, and what follows from the rest.
+func (h Host) complete() Host {
 	if azure := h.Pool.Azure; azure != nil {
 		h.OSType = cmp.Or(azure.OSType, h.OSType)
 		h.OSSKU = cmp.Or(azure.OSSKU, h.OSSKU)
@@ -56,13 +78,7 @@ func (h Host) complete(systems map[string]string) Host {
 		h.FIPS = h.FIPS || azure.FIPS
 	}
 	h.FIPS = h.FIPS || strings.Contains(h.Image, "fips")
-	read := func(name string) string {
-		if _, known := systems[name]; !known {
-			systems[name] = systemIn(name)
-		}
-		return systems[name]
-	}
-	h.OS = cmp.Or(read(h.OS), read(h.Image), read(h.OSSKU))
+	h.OS = cmp.Or(systemIn(h.OS), systemIn(h.Image), systemIn(h.OSSKU))
 	// Windows is always pinned. A Linux that names no SKU is taken to follow AKS's default, which can give no blocker.
 	switch family, release, _ := strings.Cut(h.OS, " "); family {
 	case "Windows":
@@ -119,7 +135,7 @@ func SKUCeilings(m *model.Model, hosts []Host, version semver.Version) []SKUCeil
 			continue
 		}
 		runs := h.Pool.Newest
-		if h.Node == nil && h.Pool.Azure.Succeeded() {
+		if len(h.Nodes) == 0 && h.Pool.Azure.Succeeded() {
 			runs = h.Version
 		}
 		listed := slices.ContainsFunc(all, func(c SKUCeiling) bool { return c.Pool == h.Pool })
