@@ -193,5 +193,12 @@ func (r *Rehearsal) Near(pool string) *Rehearsal {
 	if outcome := r.Summary().Pool(pool).Outcome; outcome != Finishes && outcome != near.Summary().Pool(pool).Outcome {
 		return r
 	}
-	return near
+	return near.compiledCopy()
+}
+
+// compiledCopy is for a focus of which several variants are played. They share its compiled pods, and the original does not hold on to those.
+func (r *Rehearsal) compiledCopy() *Rehearsal {
+	other, _ := r.With(nil) // Only an edit can fail.
+	other.only().compiled()
+	return other
 }
