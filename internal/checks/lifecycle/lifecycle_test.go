@@ -294,3 +294,26 @@ func TestRemovedNodeImagesBlockUnlessTheUpgradeLeavesThem(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeTouchesOnlyTheWorkloadsOnTheNodesThatMatch(t *testing.T) {
+	for when, mark := range map[string]func(*corev1.Node){
+		"nodeLabel: tier=old":  func(n *corev1.Node) { n.Labels["tier"] = "old" },
+		`os: ["Ubuntu 20.04"]`: func(n *corev1.Node) { n.Status.NodeInfo.OSImage = "Ubuntu 20.04.6 LTS" },
+	} {
+		calendar, err := support.Extend([]byte(`changes: {own: {version: "1.35", title: Own, fix: Move., when: [{namespace: prod, image: legacy, ` + when + `}]}}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, text := lifecycleNames(t, "breaking_change", func(w *world) {
+			w.AKSAt(checktest.December, "1.34.3")
+			w.Calendar = calendar
+			mark(w.Nodes[1])
+			for i, name := range []string{"spared", "touched"} {
+				w.Deployment("prod", name, w.Nodes[i]).Template.Spec.Containers[0].Image = "legacy:1"
+			}
+		})
+		if !strings.Contains(text, "Own (Deployment prod/touched)") {
+			t.Errorf("%s: got %s", when, text)
+		}
+	}
+}
