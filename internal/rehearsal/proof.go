@@ -14,7 +14,7 @@ func (t *trial) describe(a attempt) (Fix, bool) {
 	if t.base.focus == nil {
 		return t.compare(a.edits, t.before, after), true
 	}
-	if t.leavesFocus() && t.whole.alone(t.budget) == nil {
+	if t.focusMissesShortage() || t.leavesFocus() && t.whole.alone(t.budget) == nil {
 		return t.confirm(a.edits)
 	}
 	others := state.Filter(t.known.Obstacles, func(o *Obstacle) bool { return o.Budget != t.budget })
@@ -34,6 +34,21 @@ func (t *trial) describe(a attempt) (Fix, bool) {
 		fix.Duration = Range{Min: max(fix.Duration.Min, others.Min), Max: max(fix.Duration.Max, others.Max)}
 	}
 	return fix, true
+}
+
+// focusMissesShortage reports whether the budget's pods stay short only in the whole upgrade, as when other pools' pods take their room.
+func (t *trial) focusMissesShortage() bool {
+	whole := t.whole.partOf(t.obstacles[0].At.Pool).evidence
+	return whole.strands(t.budget) && !t.base.only().evidence.strands(t.budget)
+}
+
+func (e *evidence) strands(budget state.Ref) bool {
+	for _, s := range e.stranded {
+		if s.Setback.Budget == budget {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *trial) confirm(edits []edit.Edit) (Fix, bool) {

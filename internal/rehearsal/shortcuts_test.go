@@ -110,13 +110,14 @@ func TestFewScenariosAndKnotsAloneChangeNoAnswer(t *testing.T) {
 	holdToTheLongWay(t, 2*clusters, 14, asUsual, rehearsal.Options.AsIfLarge)
 }
 
-// Pools that are rolled first are other orders than the whole part's, so they can show more. They must never show less.
+// Pools that are rolled first are other orders than the whole part's, so they can show more. They must never show less, nor give a fix that fails.
 func TestPoolsRolledFirstHideNoObstacleAndLoseNoFix(t *testing.T) {
 	t.Parallel()
 	fixed := 0
 	for seed := range uint64(2 * clusters) {
 		st, options := withFiller(t, seed, 14)
-		long, short := rehearse(st, options), rehearse(st, options.AsIfCostly())
+		whole := rehearsal.New(model.New(st, fixture.Now(), model.Options{}), options)
+		long, short := whole.Result(), rehearse(st, options.AsIfCostly())
 		for _, p := range long.Pools {
 			got := short.Pool(p.Name).Outcome
 			if foundMore := p.Outcome == rehearsal.Finishes && got == rehearsal.MayStick; got != p.Outcome && !foundMore {
@@ -132,13 +133,29 @@ func TestPoolsRolledFirstHideNoObstacleAndLoseNoFix(t *testing.T) {
 				t.Errorf("seed %d: %s has lost its fix", seed, budget)
 			}
 		}
-		if !cmp.Equal(gist(long), gist(short)) {
-			t.Logf("seed %d has another fix, or one more obstacle", seed)
+		for budget, fixes := range short.Fixes {
+			for _, fix := range fixes.Proven {
+				if !worksIn(t, whole, budget, fix) {
+					t.Errorf("seed %d: a fix of %s fails the long way: %v", seed, budget, fix.Edits)
+				}
+			}
 		}
 	}
 	if fixed == 0 {
 		t.Error("no generated cluster has a fix")
 	}
+}
+
+// worksIn reports whether the budget blocks no drain with the fix, its pods all come back, and the upgrade finishes where the fix says so.
+func worksIn(t *testing.T, whole *rehearsal.Rehearsal, budget state.Ref, fix rehearsal.Fix) bool {
+	t.Helper()
+	edited, err := whole.With(fix.Edits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	after := edited.Summary()
+	stranded := slices.ContainsFunc(after.Stranded, func(s *rehearsal.Stranded) bool { return s.Setback.Budget == budget })
+	return len(after.ObstaclesAt(budget)) == 0 && !stranded && (!fix.Finishes || after.Outcome == rehearsal.Finishes)
 }
 
 func TestLookingAtSomeNodesOnlyChangesNoAnswer(t *testing.T) {
