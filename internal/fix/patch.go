@@ -108,17 +108,17 @@ type WrittenPatches map[string]string
 const mostWrittenPatches = 8192
 
 func (written WrittenPatches) asYAML(object string) string {
-	text, known := written[object]
-	if !known {
-		text = asYAML(object)
+	if written == nil {
+		return asYAML(object)
 	}
-	if !known && written != nil {
-		if len(written) >= mostWrittenPatches {
-			clear(written)
-		}
-		written[object] = text
+	if text, known := written[object]; known {
+		return text
 	}
-	return text
+	if len(written) >= mostWrittenPatches {
+		clear(written)
+	}
+	written[object] = asYAML(object)
+	return written[object]
 }
 
 // asYAML gives each top-level field of a JSON object one line. It is empty for text that YAML cannot hold.

@@ -1,6 +1,7 @@
 package rehearsal
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/aks-upgrade-exporter/aks-upgrade-exporter/internal/edit"
@@ -38,18 +39,13 @@ func (t *trial) describe(a attempt) (Fix, bool) {
 
 // focusMissesShortage reports whether the budget's pods stay short only in the whole upgrade, as when other pools' pods take their room.
 func (t *trial) focusMissesShortage() bool {
-	whole := t.whole.partOf(t.obstacles[0].At.Pool).evidence
-	return whole.strands(t.budget) && !t.base.only().evidence.strands(t.budget)
+	shows := func(p *part) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Values(p.evidence.stranded)), t.guards)
+	}
+	return shows(t.whole.partOf(t.obstacles[0].At.Pool)) && !shows(t.base.only())
 }
 
-func (e *evidence) strands(budget state.Ref) bool {
-	for _, s := range e.stranded {
-		if s.Setback.Budget == budget {
-			return true
-		}
-	}
-	return false
-}
+func (t *trial) guards(s *Stranded) bool { return s.Setback.Budget == t.budget }
 
 func (t *trial) confirm(edits []edit.Edit) (Fix, bool) {
 	whole, err := t.whole.With(edits)
@@ -57,8 +53,7 @@ func (t *trial) confirm(edits []edit.Edit) (Fix, bool) {
 		return Fix{}, false
 	}
 	after := whole.Summary()
-	strands := func(s *Stranded) bool { return s.Setback.Budget == t.budget }
-	if after.knows(t.budget) || slices.ContainsFunc(after.Stranded, strands) {
+	if after.knows(t.budget) || slices.ContainsFunc(after.Stranded, t.guards) {
 		return Fix{}, false
 	}
 	return t.compare(edits, t.known, after), true

@@ -20,7 +20,7 @@ func (c *Cluster) scoreSpread(s *Shape, candidates []candidate) {
 	}
 	lowest, highest := rawRange(candidates)
 	if scope := s.softSpread[0].scope; scope != nil {
-		// A node without the labels scores nothing.
+		// A node without the labels scores nothing. One in the scope has them, and that is quicker to ask.
 		for j := range candidates {
 			if host := candidates[j].node.host; !scope.includes(host) && !scope.labels(host) {
 				candidates[j].raw = highest + lowest

@@ -43,5 +43,5 @@ func MorePodCIDR(in *checks.Input) string {
 
 func hasWindows(in *checks.Input) bool {
 	inAzure := slices.ContainsFunc(in.State.Azure.Pools, func(p state.AzurePool) bool { return strings.EqualFold(p.OSType, "Windows") })
-	return inAzure || slices.ContainsFunc(in.Nodes, func(n *model.Node) bool { return n.Labels.Get("kubernetes.io/os") == "windows" })
+	return inAzure || slices.ContainsFunc(in.Nodes, func(n *model.Node) bool { return n.OSType == "windows" })
 }

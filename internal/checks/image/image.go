@@ -96,7 +96,7 @@ func systemsInUse(in *checks.Input) map[system][]string {
 		case p.Azure != nil:
 			s = system{strings.ToLower(cmp.Or(p.Azure.OSType, linux.osType)), strings.ToLower(p.Azure.OSSKU)}
 		case len(p.Nodes) > 0:
-			s = system{osType: cmp.Or(p.Nodes[0].Labels.Get("kubernetes.io/os"), linux.osType)}
+			s = system{osType: cmp.Or(p.Nodes[0].OSType, linux.osType)}
 		}
 		if s != linux {
 			inUse[s] = append(inUse[s], p.Name)

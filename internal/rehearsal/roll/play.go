@@ -51,7 +51,7 @@ func (u *Upgrade) newPlay(choices choice.Choices) *play {
 		turns += 2 * (len(pool.Old) + pool.Settings.Batch) // A node has one for its drain, and one for its deletion.
 	}
 	p := &play{Upgrade: u, choices: &choices, luck: l, run: &Run{Choices: choices}, turns: make([]Turn, 1, turns)}
-	p.keepsTimeline = choices.Number == 0 && choices.Overrides == nil && !u.loadLasts
+	p.keepsTimeline = choices.Number == 0 && !choices.Searched() && !u.loadLasts
 	p.world = u.Input.NewWorld(p.choices, groups)
 	return p
 }
